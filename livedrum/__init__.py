@@ -1,0 +1,19 @@
+"""A drummer that listens and a bytebeat synth, both bred by ear, in one live MIDI host."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from livedrum.errors import LivedrumError as LivedrumError
+
+# Each loads on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "LivedrumError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'livedrum' has no attribute {name!r}")
+    return getattr(import_module(f"livedrum.{_HOMES[name]}"), name)

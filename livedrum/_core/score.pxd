@@ -1,0 +1,27 @@
+# A song's events, tempos and metres, with a playhead.
+
+from libc.stdint cimport int64_t
+
+from livedrum._core.plugin cimport Event, Events
+from livedrum._core.timeline cimport Timeline
+
+
+cdef class Score:
+    cdef const Event[::1] events
+    cdef const double[:, ::1] tempos  # beat, bpm
+    cdef const double[:, ::1] metres  # beat, numerator, denominator
+    cdef readonly double end_beat
+    cdef Py_ssize_t next_event, next_tempo, next_metre
+
+    # Moves the playhead, and gives `line` the tempo and bars in force there, `beat` on `frame`.
+    cdef void seek(self, Timeline* line, double rate, double beat, double frame) noexcept nogil
+
+    # Applies the changes due by `frame`. Returns the frame of the next, or `limit` if sooner.
+    cdef int64_t conduct(
+        self, Timeline* line, double rate, int64_t frame, int64_t limit
+    ) noexcept nogil
+
+    # Adds the events that sound before `end` to those of a block that starts on `frame`.
+    cdef void play(
+        self, const Timeline* line, int64_t frame, int64_t end, Events* events
+    ) noexcept nogil

@@ -1,0 +1,1 @@
+"""The drummers, formulas, kits, maps and sets that ship with livedrum."""
