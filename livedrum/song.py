@@ -1,0 +1,294 @@
+"""A song as a musician sees it: notes, tempos and bars, with drums that can be replaced."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from livedrum._core.plugin import EVENT
+from livedrum._core.score import Score
+from livedrum._core.tracks import MESSAGE, note_ends
+from livedrum.errors import LivedrumError
+from livedrum.midifile import (
+    END_OF_TRACK,
+    MAX_BYTES,
+    METRE,
+    NAME,
+    NOTE_OFF,
+    NOTE_ON,
+    RESOLUTION,
+    SYSTEM,
+    TEMPO,
+    MidiFile,
+    Records,
+    in_order,
+    integral,
+    is_meta,
+    joined,
+    records,
+)
+from livedrum.storage import PathLike, read_bytes, replacing
+
+MAX_HOURS = 12
+MAX_BEATS = 200_000
+
+DRUM_CHANNEL = 9  # channels count from 0 here, so this is General MIDI's channel 10
+HIT_BEATS = 0.125  # the length of a hit that has none
+OVERHANG_BEATS = 0.25  # a last note may ring this far past a bar line without adding a bar
+
+NOTE = np.dtype(
+    [
+        ("beat", "f8"),
+        ("length", "f8"),
+        ("pitch", "i2"),
+        ("velocity", "i2"),
+        ("channel", "i2"),
+        ("track", "i2"),
+    ]
+)
+
+# Metas that describe one track, and metas that belong to the whole song.
+_LABELS = (0x00, NAME, 0x04, 0x08, 0x09, 0x20, 0x21, 0x7F, END_OF_TRACK)
+_LANDMARKS = (0x06, TEMPO, 0x54, METRE, 0x59)
+
+
+class Track(NamedTuple):
+    number: int  # its place in the file, from 0
+    name: str
+    channels: tuple[int, ...]
+
+
+class Song:
+    """An unchanging song. Time is in beats, which are quarter notes, from the start of the file."""
+
+    def __init__(self, file: MidiFile, name: str = "") -> None:
+        self._file = file
+        self.name = name
+        self.resolution = file.resolution
+        self.notes = _notes(file)  # NOTEs in order of beat
+        self.notes.flags.writeable = False
+        self.tempos = file.tempos() / (file.resolution, 1)  # rows of (beat, bpm), from beat 0
+        self.metres = file.metres() / (file.resolution, 1, 1)  # (beat, numerator, denominator)
+        self.states_metre = bool(is_meta(file.messages, METRE).any())
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Song":
+        data = read_bytes(path, MAX_BYTES)
+        try:
+            file = MidiFile.parse(data)
+            song = cls(file, Path(path).stem)
+            beats = float((song.notes["beat"] + song.notes["length"]).max(initial=0))
+            if beats > MAX_BEATS or song.seconds_at(beats) > MAX_HOURS * 3600:
+                raise LivedrumError(f"it lasts over {MAX_HOURS} hours or {MAX_BEATS:,} beats")
+        except LivedrumError as error:
+            raise LivedrumError(f"cannot read {path}: {error}") from None
+        # A stray message long after the music is no reason to refuse it.
+        ticks = file.messages["tick"]
+        np.minimum(ticks, 2 * MAX_BEATS * file.resolution, out=ticks)
+        return song
+
+    @classmethod
+    def from_events(
+        cls, events: Records, tempos: ArrayLike = (), metres: ArrayLike = (), name: str = "Take"
+    ) -> "Song":
+        """What was played, as EVENTs in any order. Channel 10's note-ons become the drum track.
+
+        A note lasts for its `length`, or else until its off. Beats before 0 move to 0.
+        """
+        events = events[(events["status"] >= NOTE_OFF) & (events["status"] < SYSTEM)]
+        events = events.take(np.argsort(events["beat"], kind="stable"))
+        player = events[events["status"] & 15 != DRUM_CHANNEL]
+        heard = _messages(player, _ticks(player["beat"], RESOLUTION), track=1)
+        notes = _notes(MidiFile(RESOLUTION, heard, b""))
+        stated = player["length"][_is_on(player)]
+        notes["length"] = np.where(stated > 0, stated, notes["length"])
+
+        metas = [(0, 0, NAME, name.encode()), (1, 0, NAME, b"Player")]
+        for beat, bpm in np.reshape(tempos, (-1, 2)):
+            period = min(max(round(60e6 / bpm), 1), 0xFFFFFF)
+            metas.append((0, int(_ticks(beat, RESOLUTION)), TEMPO, period.to_bytes(3)))
+        for beat, count, unit in np.reshape(metres, (-1, 3)):
+            click = 96 // int(unit) * (3 if unit >= 8 and count % 3 == 0 else 1)
+            metre = bytes([int(count), int(unit).bit_length() - 1, click, 8])
+            metas.append((0, int(_ticks(beat, RESOLUTION)), METRE, metre))
+        ons, offs = _ons_and_offs(notes, RESOLUTION)
+        file = MidiFile(RESOLUTION, offs, b"").adding(heard[~_is_note(heard)], ons, metas=metas)
+        return cls(file, name).with_drums(events[events["status"] & 15 == DRUM_CHANNEL])
+
+    @cached_property
+    def band(self) -> Records:
+        return self.notes.compress(self.notes["channel"] != DRUM_CHANNEL)
+
+    @cached_property
+    def drums(self) -> Records:
+        return self.notes.compress(self.notes["channel"] == DRUM_CHANNEL)
+
+    @cached_property
+    def channels(self) -> tuple[int, ...]:
+        """Those that have notes."""
+        return tuple(np.flatnonzero(np.bincount(self.notes["channel"])).tolist())
+
+    @cached_property
+    def tracks(self) -> tuple[Track, ...]:
+        """Those that have notes."""
+        labels = self._file.messages[is_meta(self._file.messages, NAME)]
+        numbers, first = np.unique(labels["track"], return_index=True)
+        names = dict(zip(numbers.tolist(), map(self._file.payload, labels[first]), strict=True))
+        channels: dict[int, list[int]] = {}
+        pairs = np.bincount(self.notes["track"].astype(int) * 16 + self.notes["channel"])
+        for pair in np.flatnonzero(pairs).tolist():
+            channels.setdefault(pair // 16, []).append(pair % 16)
+        return tuple(
+            Track(number, names.get(number, b"").decode(errors="replace").strip("\0 "), tuple(used))
+            for number, used in channels.items()
+        )
+
+    @cached_property
+    def bar_lines(self) -> NDArray[np.float64]:
+        """The beat on which each bar starts, and then `end_beat`. A new metre starts a new bar."""
+        return self._bar_lines(self.notes)
+
+    @property
+    def end_beat(self) -> float:
+        """The end of the last bar in which a note sounds."""
+        return float(self.bar_lines[-1])
+
+    @property
+    def seconds(self) -> float:
+        return float(self.seconds_at(self.end_beat))
+
+    def seconds_at(self, beats: ArrayLike) -> NDArray[np.float64]:
+        return integral(self.tempos[:, 0], 60 / self.tempos[:, 1], beats)
+
+    def events(self, drums: bool = True) -> Records:
+        """The channel messages as EVENTs. On one beat offs come first, and ons last."""
+        notes, others = (self.notes if drums else self.band), self._file.messages
+        wanted = (others["status"] < SYSTEM) & ~_is_note(others)
+        others = others[wanted & (drums | (others["status"] & 15 != DRUM_CHANNEL))]
+        ons, offs = _ons_and_offs(notes, self.resolution)
+        messages = joined([offs, others, ons])
+        events = records(EVENT, len(messages), beat=messages["tick"] / self.resolution)
+        for field in ("track", "status", "data1", "data2"):
+            events[field] = messages[field]
+        events["length"][len(events) - len(notes) :] = notes["length"]
+        # Whatever outlasts the last bar ends with it, so that a loop leaves nothing hanging.
+        np.minimum(events["beat"], self._end_beat(drums), out=events["beat"])
+        return events.take(np.argsort(events["beat"], kind="stable"))
+
+    def score(self, drums: bool = True, metres: ArrayLike | None = None) -> Score:
+        """For the engine or a drummer to play. `metres` overrides the file's bars."""
+        rows = self.metres if metres is None else np.array(metres, float).reshape(-1, 3)
+        return Score(self.events(drums), self.tempos, rows, self._end_beat(drums, rows))
+
+    def with_drums(self, hits: Records, alone: bool = False) -> "Song":
+        """The song with channel 10 replaced by the note-ons among `hits`, an EVENT array.
+
+        `alone` leaves out the band, and keeps the tempos, metres, keys and markers.
+        """
+        old = self._file.messages
+        if alone:
+            kept, track = old[is_meta(old, *_LANDMARKS)], 1
+            kept["track"] = 0
+        else:
+            kept, track = _without_drums(old)
+        hits = hits[_is_on(hits)]
+        ticks = _ticks(hits["beat"], self.resolution)
+        # Of two hits on one drum and tick the harder stays, and each ends by the drum's next.
+        order = np.lexsort((~hits["data2"], ticks, hits["data1"]))
+        order = order[_gaps(hits["data1"][order][::-1], -ticks[order][::-1])[::-1] > 0]
+        hits, ticks = hits[order], ticks[order]
+        lengths = np.where(hits["length"] > 0, hits["length"], HIT_BEATS)
+        notes = records(NOTE, len(hits), beat=ticks / self.resolution, channel=DRUM_CHANNEL)
+        notes["length"] = np.minimum(lengths, _gaps(hits["data1"], ticks) / self.resolution)
+        notes["pitch"], notes["velocity"], notes["track"] = hits["data1"], hits["data2"], track
+        ons, offs = _ons_and_offs(notes, self.resolution)
+        file = self._file._replace(messages=kept)
+        return Song(file.adding(offs, ons, metas=[(track, 0, NAME, b"Drums")]), self.name)
+
+    def save(self, path: PathLike) -> None:
+        data = self._file.to_bytes()
+        with replacing(path) as draft:
+            draft.write_bytes(data)
+
+    def _end_beat(self, drums: bool, metres: NDArray[np.float64] | None = None) -> float:
+        notes = self.notes if drums or not len(self.band) else self.band
+        return float(self._bar_lines(notes, metres)[-1])
+
+    def _bar_lines(
+        self, notes: Records, metres: NDArray[np.float64] | None = None
+    ) -> NDArray[np.float64]:
+        if not len(notes):
+            return np.zeros(1)
+        last = (notes["beat"] + np.maximum(notes["length"] - OVERHANG_BEATS, 0)).max() + 1e-6
+        rows = np.vstack([(0, 4, 4), self.metres if metres is None else metres])
+        count = np.searchsorted(rows[:, 0], last)
+        starts, lengths = rows[:count, 0], 4 * rows[:count, 1] / rows[:count, 2]
+        bars = np.ceil(np.diff(starts, append=last) / lengths - 1e-9).astype(int)
+        within = np.arange(bars.sum()) - np.repeat(np.cumsum(bars) - bars, bars)
+        lines = np.repeat(starts, bars) + within * np.repeat(lengths, bars)
+        return np.append(lines, rows[count:, 0].min(initial=lines[-1] + lengths[-1]))
+
+
+def _is_note(messages: Records) -> NDArray[np.bool_]:
+    return np.asarray(messages["status"] & 0xE0 == NOTE_OFF)
+
+
+def _is_on(messages: Records) -> NDArray[np.bool_]:
+    return np.asarray((messages["status"] & 0xF0 == NOTE_ON) & (messages["data2"] > 0))
+
+
+def _ticks(beats: ArrayLike, resolution: int) -> NDArray[np.int64]:
+    return np.asarray(np.rint(np.maximum(beats, 0) * resolution), np.int64)
+
+
+def _gaps(drums: Records, ticks: NDArray[np.int64]) -> NDArray[np.float64]:
+    """For hits in order of drum and tick: the ticks until the same drum's next."""
+    gaps = np.full(len(ticks), np.inf)
+    gaps[:-1] = np.where(drums[1:] == drums[:-1], np.diff(ticks), np.inf)
+    return gaps
+
+
+def _messages(events: Records, ticks: NDArray[np.int64], track: int) -> Records:
+    values = {field: events[field] & 127 for field in ("data1", "data2")}
+    return records(MESSAGE, len(events), tick=ticks, track=track, status=events["status"], **values)
+
+
+def _notes(file: MidiFile) -> Records:
+    keyed = file.messages[_is_note(file.messages)]
+    on = _is_on(keyed)
+    ons, ends = keyed[on], note_ends(keyed)[on]
+    # A note that is never released lasts as long as the others do, and at least a beat.
+    held = np.maximum(keyed["tick"].max(initial=0) - ons["tick"], file.resolution)
+    ticks = np.where(ends < 0, held, np.maximum(ends - ons["tick"], 1))
+    notes = records(NOTE, len(ons), beat=ons["tick"] / file.resolution, track=ons["track"])
+    notes["length"], notes["channel"] = ticks / file.resolution, ons["status"] & 15
+    notes["pitch"], notes["velocity"] = ons["data1"], ons["data2"]
+    return notes.take(np.argsort(ons["tick"], kind="stable"))
+
+
+def _ons_and_offs(notes: Records, resolution: int) -> tuple[Records, Records]:
+    ons = records(MESSAGE, len(notes), tick=_ticks(notes["beat"], resolution), track=notes["track"])
+    ons["status"] = NOTE_ON | notes["channel"]
+    ons["data1"], ons["data2"] = notes["pitch"] & 127, notes["velocity"].clip(1, 127)
+    offs = ons.copy()
+    offs["tick"] += np.maximum(_ticks(notes["length"], resolution), 1)
+    offs["status"], offs["data2"] = NOTE_OFF | notes["channel"], 0
+    return ons, offs
+
+
+def _without_drums(messages: Records) -> tuple[Records, int]:
+    """Also gives a track for new drums: the first that held only the old ones, or one more."""
+    track, played = messages["track"], messages["status"] < SYSTEM
+    drums = played & (messages["status"] & 15 == DRUM_CHANNEL)
+    count = int(track.max(initial=0)) + 1
+    emptied = np.bincount(track[drums], minlength=count) > 0
+    emptied[track[played & ~drums]] = emptied[0] = False
+    place = int(emptied.argmax()) if emptied.any() else count
+    kept = messages[~drums & ~(emptied[track] & is_meta(messages, *_LABELS))]
+    # The other drum tracks close up, and any tempo or marker that they held moves to the first.
+    kept["track"][emptied[kept["track"]]] = 0
+    emptied[: place + 1] = False
+    kept["track"] = kept["track"] - np.cumsum(emptied)[kept["track"]]
+    return in_order(kept), place
