@@ -5,10 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from livedrum.errors import LivedrumError as LivedrumError
+    from livedrum.evolution import Evolution as Evolution
+    from livedrum.song import Song as Song
 
 # Each loads on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "Evolution": "evolution",
     "LivedrumError": "errors",
+    "Song": "song",
 }
 __all__ = list(_HOMES)
 
