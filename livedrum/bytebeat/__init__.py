@@ -1,0 +1,1 @@
+"""Bytebeat: formulas of t, how they are compiled and played, and how they are bred."""
