@@ -40,7 +40,9 @@ def levels(samples: NDArray[Any]) -> Floats:
     return sound
 
 
-def spectrogram(samples: NDArray[Any], rate: float, seconds: float = SEGMENT_SECONDS) -> Spectrogram:
+def spectrogram(
+    samples: NDArray[Any], rate: float, seconds: float = SEGMENT_SECONDS
+) -> Spectrogram:
     """Of 8-bit samples, cut into segments of `seconds` that do not overlap."""
     sound, size = levels(samples), max(round(seconds * rate), 4)
     count = len(sound) // size
