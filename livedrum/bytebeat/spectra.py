@@ -77,7 +77,7 @@ def _mel_filters(bins: int, top_hertz: float) -> Floats:
     """Bins by bands: triangles evenly spaced in mels."""
     mels = np.log1p(np.linspace(0, top_hertz, bins) / 700)
     places = mels[:, None] / mels[-1] * (MEL_BANDS + 1)
-    return np.maximum(1 - np.abs(places - np.arange(1, MEL_BANDS + 1)), 0).astype(np.float32)
+    return np.asarray(np.maximum(1 - np.abs(places - np.arange(1, MEL_BANDS + 1)), 0), np.float32)
 
 
 @lru_cache(1)
