@@ -1,0 +1,3 @@
+ACTIVATIONS: tuple[str, ...]
+MOST_NODES: int
+MOST_LINKS: int

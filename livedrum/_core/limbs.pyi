@@ -1,0 +1,5 @@
+FAMILIES: tuple[str, ...]
+MOST_FILL_DRUMS: int
+MOST_VOICES: int
+
+def family(note: int) -> str: ...

@@ -1,0 +1,2 @@
+SOURCES: tuple[str, ...]
+MOST_INPUTS: int

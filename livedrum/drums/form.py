@@ -1,0 +1,47 @@
+"""Where in a song the drums come in, count their phrases from, and close."""
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from livedrum.song import Song
+
+EARLY_BEATS = 0.15  # a first note this far ahead of a bar line belongs to it
+
+
+class Form(NamedTuple):
+    """The default is live playing: from beat 0, with no end."""
+
+    entry: float = 0
+    downbeat: float = 0
+    first_bar: int = 0  # the downbeat's
+    ending: float | None = None  # the beat of the closing stroke
+
+
+def bar_around(metres: NDArray[np.float64], beat: float) -> tuple[int, float, float]:
+    """The number, start and end of the bar that `beat` falls in."""
+    row = int(np.searchsorted(metres[:, 0], beat, "right")) - 1
+    lengths = 4 * metres[:, 1] / metres[:, 2]
+    before = np.ceil(np.diff(metres[: row + 1, 0]) / lengths[:row] - 1e-9).sum()
+    bars = math.floor((beat - metres[row, 0]) / lengths[row] + 1e-9)
+    start = float(metres[row, 0] + bars * lengths[row])
+    return int(before) + bars, start, float(min([start + lengths[row], *metres[row + 1 :, 0]]))
+
+
+def form_of(song: "Song", metres: NDArray[np.float64]) -> Form:
+    band = song.band
+    if not len(band):
+        return Form()
+    first, last = float(band["beat"][0]), float(band["beat"][-1])
+    number, start, end = bar_around(metres, first + EARLY_BEATS)
+    _, after, next_end = bar_around(metres, end)
+    if first - start >= (end - start) / 2 or end - start <= (next_end - after) / 2:
+        number, start = number + 1, end  # a pickup
+    # The closing stroke goes with the last chord, unless that rings on for bars.
+    final = float((band["beat"] + band["length"]).max()) - 2 * EARLY_BEATS
+    _, last_start, last_end = bar_around(metres, max(final, last))
+    rings_on = last < 2 * last_start - last_end - EARLY_BEATS or last < start + 1
+    return Form(first, start, number, None if last_start <= start else last_start if rings_on else last)
