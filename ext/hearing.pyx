@@ -38,7 +38,8 @@ cdef bint hear(Hearing* hearing, const Event* event) noexcept nogil:
     if kind == NOTE_OFF:
         let_go(hearing, channel, key)
     elif kind == CONTROL_CHANGE and key == SUSTAIN_PEDAL:
-        hearing.pedals = hearing.pedals & ~(1u << channel) | <uint32_t>(event.data2 >= 64) << channel
+        hearing.pedals &= ~(1u << channel)
+        hearing.pedals |= <uint32_t>(event.data2 >= 64) << channel
         hearing.ringing &= hearing.pedals
     elif kind == CONTROL_CHANGE and (key == ALL_SOUND_OFF or key == ALL_NOTES_OFF):
         hearing.pedals &= ~(1u << channel)

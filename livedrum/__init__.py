@@ -4,12 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from livedrum.drums.genome import Drummer as Drummer
     from livedrum.errors import LivedrumError as LivedrumError
     from livedrum.evolution import Evolution as Evolution
     from livedrum.song import Song as Song
 
 # Each loads on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "Drummer": "drums.genome",
     "Evolution": "evolution",
     "LivedrumError": "errors",
     "Song": "song",

@@ -44,4 +44,6 @@ def form_of(song: "Song", metres: NDArray[np.float64]) -> Form:
     final = float((band["beat"] + band["length"]).max()) - 2 * EARLY_BEATS
     _, last_start, last_end = bar_around(metres, max(final, last))
     rings_on = last < 2 * last_start - last_end - EARLY_BEATS or last < start + 1
-    return Form(first, start, number, None if last_start <= start else last_start if rings_on else last)
+    return Form(
+        first, start, number, None if last_start <= start else last_start if rings_on else last
+    )
