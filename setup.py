@@ -21,7 +21,7 @@ if sys.platform == "win32":
     COMPILE, LINK = ["/O2", "/fp:precise"], []
 else:
     COMPILE = ["-O3", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-trapping-math"]
-    COMPILE += ["-fno-math-errno"]
+    COMPILE += ["-fno-math-errno", "-Wno-sign-compare", "-Wno-unused-function"]
     LINK = ["-lm"]
 if sanitizers := os.environ.get("LIVEDRUM_SANITIZE"):
     COMPILE += ["-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]

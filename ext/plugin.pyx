@@ -1,5 +1,9 @@
 """The base of every drummer, instrument and effect."""
 
+from libc.stdint cimport int64_t
+
+from livedrum._core.timeline cimport Timeline
+
 import numpy as np
 
 EVENT = np.dtype(
@@ -22,6 +26,9 @@ cdef class Plugin:
         pass
 
     cdef void reset(self) noexcept nogil:
+        pass
+
+    cdef void cue(self, Plugin old, const Timeline* line, int64_t frame) noexcept nogil:
         pass
 
     cdef void take_over(self, Plugin old) noexcept nogil:

@@ -60,13 +60,16 @@ cdef inline bint add_event(Events* events, Event event) noexcept nogil:
     return True
 
 
-# These four run on the audio thread: no allocation, lock, I/O or GIL, and the same output however
+# These run on the audio thread: no allocation, lock, I/O or GIL, and the same output however
 # the frames are cut into blocks. The base class does nothing, and serves as "none".
 cdef class Plugin:
     cdef void process(self, Block* block) noexcept nogil
 
     # Panic: fall silent, and forget what was heard.
     cdef void reset(self) noexcept nogil
+
+    # Notice, before each block while a swap waits, of the frame on which it is expected.
+    cdef void cue(self, Plugin old, const Timeline* line, int64_t frame) noexcept nogil
 
     # Called just before the first block after a swap. `old` can be of any class, and an
     # instrument goes on being processed, without events, while it fades.

@@ -65,3 +65,15 @@ cdef inline void change_metre(
     line.bar_origin = beat
     line.numerator = numerator
     line.denominator = denominator
+
+
+cdef inline double pulse_beats(const Timeline* line) noexcept nogil:
+    """The beat that a foot taps, in quarter notes: a dotted one in 6/8."""
+    if line.denominator >= 8 and line.numerator % 3 == 0 and line.numerator > 3:
+        return 12.0 / line.denominator
+    return 4.0 / line.denominator
+
+
+cdef inline double next_line(const Timeline* line, int64_t frame, double step) noexcept nogil:
+    """The first beat, a whole number of steps from a bar line, to sound on or after `frame`."""
+    return line.bar_origin + step * ceil((beat_at(line, frame - 0.5) - line.bar_origin) / step)

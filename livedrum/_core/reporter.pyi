@@ -1,0 +1,5 @@
+from livedrum._core.ring import Ring
+
+class Reporter:
+    reports: Ring
+    snapshots: Ring
