@@ -1,0 +1,183 @@
+"""Keeps a host running: when one dies or hangs, starts another and brings it to the same state."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from queue import Empty
+
+import numpy as np
+
+from livedrum._core.messages import REPORT, SNAPSHOT, News, Order
+from livedrum.errors import LivedrumError
+from livedrum.host import protocol
+from livedrum.host.link import Link
+from livedrum.host.protocol import (
+    Begin,
+    Command,
+    Devices,
+    Do,
+    Leaving,
+    Load,
+    LoadScore,
+    Notice,
+    Ready,
+    Setup,
+    Status,
+    Wiring,
+)
+
+POLL_SECONDS = 0.1
+STALL_SECONDS = 1.2  # with no block played
+START_SECONDS = 60
+STEADY_SECONDS = 5  # a host that lasts less has failed to start
+MAX_FAILURES = 4
+
+# How many of an order's whole numbers name what it sets. Others are events, and are not repeated.
+SETTINGS = {Order.PICK: 1, Order.CONTROL: 3, Order.GAIN: 1, Order.DRUM_NOTE: 1, Order.CLAIM: 2}
+EVENTS = {Order.START, Order.STOP, Order.DOWNBEAT, Order.PANIC}
+
+
+class Host:
+    """`listen` is called on the host's own thread with each message from the process."""
+
+    def __init__(self, devices: Devices, listen: Callable[[protocol.Up], None]) -> None:
+        self._devices, self._listen = devices, listen
+        self._lock = threading.Lock()
+        self._state: dict[Hashable, Command] = {}
+        self._connections: list[tuple[str, str]] = []
+        self._lost = ""
+        self._position: tuple[float, float, float] | None = None  # time, beat and BPM, if running
+        self._closing = False
+        self._failure = ""
+        self._settled = threading.Event()
+        self._thread = threading.Thread(target=self._supervise, name="host", daemon=True)
+        self.ready: Ready | None = None
+        self._link = Link()  # it boots while the caller compiles the banks
+        self._link.send(Setup(devices))
+
+    @property
+    def pid(self) -> int:
+        return self._link.process.pid
+
+    def send(self, command: Command, lasting: bool = True) -> None:
+        with self._lock:
+            if lasting and (key := _key(command)):
+                self._state.pop(key, None)
+                self._state[key] = command
+            self._link.send(command)
+
+    def begin(self) -> None:
+        """Returns once the sound runs."""
+        self._link.send(Begin())
+        self._thread.start()
+        self._settled.wait()
+        if self._failure:
+            raise LivedrumError(self._failure)
+
+    def use(self, devices: Devices) -> None:
+        """Changes devices, which takes a new host."""
+        self._devices, self._lost, self._connections = devices, "", []
+        self._link.hang_up()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closing = True
+        self._link.end()
+        if self._thread.is_alive() and self._thread is not threading.current_thread():
+            self._thread.join()
+
+    def _supervise(self) -> None:
+        failures = 0
+        while True:
+            began, devices = time.monotonic(), self._devices
+            leaving = self._serve()
+            self._link.end(0.3)
+            was, self.ready = self.ready, None
+            if self._closing:
+                break
+            on_purpose = devices is not self._devices or leaving.reason in ("found", "resized")
+            steady = on_purpose or (was and time.monotonic() - began > STEADY_SECONDS)
+            failures = 0 if steady else failures + 1
+            if not leaving.again or failures >= MAX_FAILURES:
+                self._failure = leaving.reason
+                self._listen(Leaving(leaving.reason, again=False))
+                break
+            if not on_purpose:
+                self._plan_recovery(leaving.reason, was)
+            self._restart()
+        self._settled.set()
+
+    def _serve(self) -> Leaving:
+        """Passes messages on until the host has gone, and returns why."""
+        link, leaving = self._link, Leaving("the sound engine stopped unexpectedly", again=True)
+        waited = 0.0  # counted in polls, so that a suspended process blames nobody when it wakes
+        while waited < (STALL_SECONDS if self.ready else START_SECONDS):
+            try:
+                message = link.inbox.get(timeout=POLL_SECONDS)
+            except Empty:
+                waited += POLL_SECONDS
+                continue
+            match message:
+                case None:
+                    return leaving
+                case Leaving():
+                    leaving = message
+                    continue
+                case Ready():
+                    self.ready, waited = message, 0
+                case Wiring():
+                    self._connections = message.connections
+                case Status():
+                    waited = 0 if message.snapshots else waited + protocol.STATUS_SECONDS
+                    self._note(message)
+            self._listen(message)
+            if self.ready and isinstance(message, Status) and message.snapshots:
+                self._settled.set()
+        return Leaving(leaving.reason if leaving.reason == "lost" else "the sound stalled", True)
+
+    def _note(self, status: Status) -> None:
+        """Remembers what the engine changed by itself."""
+        if status.snapshots:
+            now = np.frombuffer(status.snapshots, SNAPSHOT)[-1]
+            self._position = (time.monotonic(), float(now["beat"]), float(now["bpm"]))
+            if not now["running"]:
+                self._position = None
+        reports = np.frombuffer(status.reports, REPORT)
+        for swap in reports[reports["news"] == News.SWAPPED] if len(reports) else ():
+            slot = int(swap["data1"])
+            with self._lock:
+                self._state[Order.PICK, slot] = Do(Order.PICK, slot, int(swap["value"]))
+
+    def _plan_recovery(self, reason: str, was: Ready | None) -> None:
+        if reason == "lost":
+            self._lost = "jack"
+            self._listen(Notice("The JACK server has gone. Sound will return when it does."))
+        elif was is None:
+            self._lost = "device"  # a device that will not open must not stop the MIDI too
+            if self._settled.is_set() or not reason.startswith("the sound engine"):
+                self._listen(Notice(f"{reason[:1].upper()}{reason[1:]}."))
+        else:
+            self._lost = "jack" if was.system == "jack" else self._lost
+            self._listen(Notice(f"{reason[:1].upper()}{reason[1:]}, so it was started again."))
+
+    def _restart(self) -> None:
+        with self._lock:
+            if self._closing:
+                return
+            self._link = link = Link()
+            link.send(Setup(self._devices, self._lost, self._connections))
+            # A control or a pick needs its plugin in the bank first.
+            for command in sorted(self._state.values(), key=lambda c: isinstance(c, Do)):
+                link.send(command)
+            link.send(Begin(self._position))
+
+
+def _key(command: Command) -> Hashable:
+    match command:
+        case Load(slot, entry):
+            return "load", slot, entry
+        case LoadScore():
+            return "score"
+        case Do(order, a, b, c) if order not in EVENTS:
+            return order, *(a, b, c)[: SETTINGS.get(Order(order), 0)]
+    return None

@@ -1,0 +1,117 @@
+"""A client of a running JACK server, through the system's libjack."""
+
+import ctypes
+import os
+import sys
+from contextlib import suppress
+from ctypes import POINTER, c_char_p, c_int, c_uint32, c_ulong, c_void_p
+from functools import cache
+
+from livedrum._core.jack import FUNCTIONS, Callbacks
+
+AUDIO, MIDI = "32 bit float mono audio", "8 bit raw midi"
+INPUT, OUTPUT, PHYSICAL = 1, 2, 4
+NO_START_SERVER = 1
+
+LIBRARY_NAMES = {
+    "darwin": ("/usr/local/lib/libjack.0.dylib", "/opt/homebrew/lib/libjack.0.dylib"),
+    "win32": ("libjack64.dll",),
+}.get(sys.platform, ("libjack.so.0",))
+
+SIGNATURES = {
+    "client_open": (c_void_p, c_char_p, c_int, c_void_p),
+    "client_close": (c_int, c_void_p),
+    "activate": (c_int, c_void_p),
+    "get_client_name": (c_char_p, c_void_p),
+    "get_sample_rate": (c_uint32, c_void_p),
+    "get_buffer_size": (c_uint32, c_void_p),
+    "is_realtime": (c_int, c_void_p),
+    "set_process_callback": (c_int, c_void_p, c_void_p, c_void_p),
+    "set_xrun_callback": (c_int, c_void_p, c_void_p, c_void_p),
+    "on_shutdown": (None, c_void_p, c_void_p, c_void_p),
+    "port_register": (c_void_p, c_void_p, c_char_p, c_char_p, c_ulong, c_ulong),
+    "port_by_name": (c_void_p, c_void_p, c_char_p),
+    "port_get_all_connections": (POINTER(c_char_p), c_void_p, c_void_p),
+    "get_ports": (POINTER(c_char_p), c_void_p, c_char_p, c_char_p, c_ulong),
+    "connect": (c_int, c_void_p, c_char_p, c_char_p),
+    "free": (None, c_void_p),
+}
+
+
+@cache
+def library() -> ctypes.CDLL | None:
+    """Loaded globally, so that pyo's and rtmidi's wheels use it and not the copies they bundle."""
+    for name in LIBRARY_NAMES:
+        with suppress(OSError):
+            loaded = ctypes.CDLL(name, ctypes.RTLD_GLOBAL)
+            for function, (result, *arguments) in SIGNATURES.items():
+                entry = getattr(loaded, f"jack_{function}")
+                entry.restype, entry.argtypes = result, arguments
+            return loaded
+    return None
+
+
+class JackClient:
+    """Every call here lets go of the GIL while the server answers."""
+
+    def __init__(self, jack: ctypes.CDLL, client: int) -> None:
+        self._jack, self._client = jack, client
+        self.name = os.fsdecode(jack.jack_get_client_name(client))
+        self.rate: int = jack.jack_get_sample_rate(client)
+        functions = [ctypes.cast(getattr(jack, f"jack_{f}"), c_void_p).value for f in FUNCTIONS]
+        self.callbacks = Callbacks(client, [address or 0 for address in functions])
+
+    @classmethod
+    def open(cls, name: str) -> "JackClient | None":
+        """None unless a server is running."""
+        jack = library()
+        client = jack and jack.jack_client_open(name.encode(), NO_START_SERVER, None)
+        return cls(jack, client) if jack and client else None
+
+    @property
+    def block(self) -> int:
+        return int(self._jack.jack_get_buffer_size(self._client))
+
+    @property
+    def realtime(self) -> bool:
+        return bool(self._jack.jack_is_realtime(self._client))
+
+    def register(self, name: str, kind: str, direction: int) -> int:
+        port = self._jack.jack_port_register(
+            self._client, name.encode(), kind.encode(), direction, 0
+        )
+        if not port:
+            raise OSError(f"the JACK server has no room for the port {name}")
+        return int(port)
+
+    def activate(self, process: bool) -> None:
+        on_process, on_xrun, on_shutdown, argument = self.callbacks.addresses
+        if process:
+            self._jack.jack_set_process_callback(self._client, on_process, argument)
+        self._jack.jack_set_xrun_callback(self._client, on_xrun, argument)
+        self._jack.jack_on_shutdown(self._client, on_shutdown, argument)
+        if self._jack.jack_activate(self._client):
+            raise OSError("the JACK server would not start our client")
+
+    def ports(self, kind: str, flags: int) -> list[str]:
+        return self._names(self._jack.jack_get_ports(self._client, None, kind.encode(), flags))
+
+    def peers(self, port: str) -> list[str]:
+        """The ports that one is connected to."""
+        if handle := self._jack.jack_port_by_name(self._client, os.fsencode(port)):
+            return self._names(self._jack.jack_port_get_all_connections(self._client, handle))
+        return []
+
+    def connect(self, source: str, target: str) -> bool:
+        return not self._jack.jack_connect(self._client, os.fsencode(source), os.fsencode(target))
+
+    def close(self) -> None:
+        self._jack.jack_client_close(self._client)
+
+    def _names(self, array: "ctypes._Pointer[c_char_p]") -> list[str]:
+        names: list[str] = []
+        while array and (name := array[len(names)]):
+            names.append(os.fsdecode(name))
+        if array:
+            self._jack.jack_free(array)
+        return names

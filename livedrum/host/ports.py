@@ -1,0 +1,135 @@
+"""Opens MIDI ports with python-rtmidi, and keeps up with devices as they come and go.
+
+Inputs are read from rtmidi's queue. Its callbacks would take the GIL on the driver's thread, and
+can deadlock or crash when a port is closed under a stream of messages.
+"""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import rtmidi
+
+from livedrum._core.messages import Port, Role
+from livedrum.host.names import matching, plain, roles_of
+from livedrum.host.patchbay import input_ports
+from livedrum.host.protocol import Devices
+
+QUEUE_SIZE = 4096
+OUTPUTS = {Port.DRUMS_PORT: "drums", Port.CLOCK_PORT: "clock"}
+SYSTEM_API, SYSTEM_NAME = {
+    "darwin": (rtmidi.API_MACOSX_CORE, "CoreMIDI"),
+    "win32": (rtmidi.API_WINDOWS_MM, "Windows MIDI"),
+}.get(sys.platform, (rtmidi.API_LINUX_ALSA, "ALSA"))
+
+
+@dataclass(frozen=True)
+class Input:
+    port: Any
+    roles: int
+
+
+class Ports:
+    """The MIDI thread reads `inputs` and `outputs`, so each is replaced whole and never edited."""
+
+    def __init__(self, devices: Devices, tell: Callable[[str], None], sends: bool = True) -> None:
+        self._devices, self._tell, self._sends = devices, tell, sends
+        self.inputs: dict[str, Input] = {}
+        self.outputs: dict[tuple[int, str], Any] = {}  # by Port and name
+        self.systems: list[str] = []
+        self.names: list[str] = []
+        self._refused: set[str] = set()
+        self._lister: tuple[Any, Any] | None = None
+
+    @property
+    def sources(self) -> list[str]:
+        return [name for name in self.inputs if not name.startswith("livedrum")]
+
+    def open_system(self) -> None:
+        """Our own ports on ALSA, CoreMIDI or Windows, if there is such a system."""
+        try:
+            self._lister = new_input(SYSTEM_API, "livedrum"), rtmidi.MidiOut(SYSTEM_API, "livedrum")
+        except rtmidi.RtMidiError:
+            return
+        self.systems.append(SYSTEM_NAME)
+        try:
+            self._lister[0].open_virtual_port("in")
+            self.inputs = self.inputs | {"livedrum:in": Input(self._lister[0], Role.EVERYTHING)}
+            for number, name in OUTPUTS.items() if self._sends else ():
+                self._open_output(SYSTEM_API, "livedrum", number, name)
+        except (rtmidi.RtMidiError, NotImplementedError):
+            if not self._devices.drums_to:
+                self._tell(
+                    "This system has no virtual MIDI ports: to reach a DAW, make a port in "
+                    "loopMIDI and name it with --drums-to."
+                )
+
+    def open_jack(self, client: str) -> dict[str, str]:
+        """Our own ports on JACK, each on a client of its own. Returns their full names."""
+        if rtmidi.API_UNIX_JACK not in rtmidi.get_compiled_api():
+            return {}
+        inputs = input_ports(self._devices)
+        for name, roles in inputs.items():
+            port = new_input(rtmidi.API_UNIX_JACK, f"{client}-{name}")
+            port.open_virtual_port(name)
+            self.inputs = self.inputs | {f"{client}-{name}": Input(port, roles)}
+        for number, name in OUTPUTS.items():
+            self._open_output(rtmidi.API_UNIX_JACK, f"{client}-{name}", number, name)
+        self.systems.append("JACK")
+        return {name: f"{client}-{name}:{name}" for name in (*inputs, *OUTPUTS.values())}
+
+    def _open_output(self, api: int, client: str, number: int, name: str) -> None:
+        port = rtmidi.MidiOut(api, client)
+        port.open_virtual_port(name)
+        self.outputs = self.outputs | {(number, client): port}
+
+    def refresh(self) -> None:
+        if not self._lister:
+            return
+        try:
+            sources, targets = (lister.get_ports() for lister in self._lister)
+        except rtmidi.RtMidiError:  # one went away in the middle of the listing
+            return
+        self.names = sources + targets
+        self._refused &= {*self.names}
+
+        wanted = roles_of(self._devices, sources, sources)
+        inputs = {n: i for n, i in self.inputs.items() if n in wanted or n.startswith("livedrum")}
+        for name in wanted.keys() - inputs.keys() - self._refused:
+            if port := self._join(lambda: new_input(SYSTEM_API, "livedrum"), name):
+                inputs[name] = Input(port, wanted[name])
+
+        outputs = {key: port for key, port in self.outputs.items() if key[1].startswith("livedrum")}
+        for number, target in enumerate((self._devices.drums_to, self._devices.clock_to)):
+            for name in matching(target, targets)[:1] if target and self._sends else ():
+                port = self.outputs.get((number, name))
+                if port is None and name not in self._refused:
+                    port = self._join(lambda: rtmidi.MidiOut(SYSTEM_API, "livedrum"), name)
+                if port:
+                    outputs[number, name] = port
+
+        before = [source.port for source in self.inputs.values()] + [*self.outputs.values()]
+        kept = [source.port for source in inputs.values()] + [*outputs.values()]
+        self.inputs, self.outputs = inputs, outputs
+        for port in before:
+            if port not in kept:
+                with suppress(rtmidi.RtMidiError):
+                    port.close_port()
+
+    def _join(self, make: Callable[[], Any], name: str) -> Any:
+        """A port joined to the device `name`, or None."""
+        try:
+            port = make()
+            return port.open_port(port.get_ports().index(name), plain(name).replace(":", " "))
+        except (rtmidi.RtMidiError, ValueError):
+            self._refused.add(name)
+            self._tell(f"Cannot open {plain(name)}: another program may be holding it.")
+            return None
+
+
+def new_input(api: int, client: str) -> Any:
+    port = rtmidi.MidiIn(api, client, QUEUE_SIZE)
+    port.ignore_types(timing=False)
+    return port

@@ -1,0 +1,110 @@
+"""The default driver: a pyo server on JACK, on a sound device, or against the clock alone."""
+
+import threading
+import time
+from typing import Any
+
+import numpy as np
+import pyo
+
+from livedrum._core.engine import Engine
+from livedrum.errors import LivedrumError
+from livedrum.host.driver import Driver
+from livedrum.host.jack import JackClient
+from livedrum.host.names import matching
+from livedrum.host.priority import raise_priority
+from livedrum.host.protocol import Devices
+
+SILENT_RATE = 48000
+LONGEST_GAP_SECONDS = 0.5
+
+
+class Tables:
+    """Gets an engine's blocks into a booted pyo server: `fill` them, and `signal` plays them."""
+
+    def __init__(self, block: int) -> None:
+        self._tables = [pyo.DataTable(block), pyo.DataTable(block)]
+        self._left, self._right = (np.asarray(t.getBuffer())[:block] for t in self._tables)
+        self.signal = pyo.TableScan(self._tables)
+
+    def fill(self, engine: Engine) -> None:
+        engine.fill_holding_gil(self._left, self._right)
+
+
+def output_devices() -> dict[str, tuple[int, int]]:
+    """PortAudio's number and usual rate for each, the default first."""
+    if pyo.pa_count_devices() <= 0:  # with none, the calls below would crash
+        return {}
+    outputs, default = pyo.pa_get_devices_infos()[1], pyo.pa_get_default_output()
+    usual = outputs[default]["name"] if default in outputs else ""
+    found: dict[str, tuple[int, int]] = {}
+    # Windows lists a device once for each of its sound systems, and defaults to the slowest.
+    rank = {n: (not its["name"].startswith(usual), its["latency"]) for n, its in outputs.items()}
+    for number in sorted(rank, key=rank.__getitem__):
+        found.setdefault(outputs[number]["name"], (number, int(outputs[number]["default sr"])))
+    return found
+
+
+class PyoDriver(Driver):
+    def __init__(self, watcher: JackClient | None, devices: Devices, may_open_device: bool) -> None:
+        """`watcher` is our own client of the JACK server, if one runs."""
+        self.jack, self.block, self.system = watcher, devices.block, "none"
+        self.description, rate, number = "no sound device", SILENT_RATE, -1
+        if watcher:
+            self.system, self.description = "jack", "JACK"
+            self.block, rate = watcher.block, watcher.rate
+        elif may_open_device and (found := output_devices()):
+            names = matching(devices.sound, found)
+            if not names:
+                raise LivedrumError(
+                    f"no sound device matches {devices.sound!r}; there are: {', '.join(found)}"
+                )
+            self.system, self.description = "device", names[0]
+            number, rate = found[names[0]]
+        super().__init__(rate)
+        # JACK numbers the watcher if another livedrum runs, and our other clients follow suit.
+        self.name = watcher.name.replace("-watch", "") if watcher else "livedrum"
+        self._server = self._boot(number)
+        self._tables = Tables(self.block)
+        self._tables.signal.out()
+        if watcher:
+            self.jack_ports = {"left": f"{self.name}:output_1", "right": f"{self.name}:output_2"}
+
+    def _boot(self, device: int) -> Any:
+        audio = {"jack": "jack", "device": "portaudio", "none": "manual"}[self.system]
+        server = pyo.Server(self.rate, 2, self.block, duplex=0, audio=audio, jackname=self.name)
+        server.deactivateMidi()
+        server.setJackAuto(False, False)  # it crashes where no ports are named "system"
+        if device >= 0:
+            server.setOutputDevice(device)  # on ALSA pyo would take device 0, not the default
+        server.boot()
+        if not server.getIsBooted():
+            raise OSError(f"{self.description} would not open")
+        return server
+
+    def start(self) -> None:
+        if self.jack:
+            self.jack.activate(process=False)
+        self._server.setCallback(self._play)
+        self._server.start()
+        if self.system == "none":
+            threading.Thread(target=self._keep_time, name="clock", daemon=True).start()
+
+    def outgrown(self) -> bool:
+        return self.jack is not None and self.jack.block != self.block
+
+    def _play(self) -> None:
+        if self.jack and not self.jack.callbacks.keep_up(self.engine, self.block):
+            return
+        self.wall.tick(self.engine.frame)
+        self._tables.fill(self.engine)
+
+    def _keep_time(self) -> None:
+        raise_priority(5)
+        origin = time.monotonic()
+        while True:
+            self._server.process()
+            early = origin + self.engine.frame / self.rate - time.monotonic()
+            if early < -LONGEST_GAP_SECONDS:  # the computer slept
+                origin -= early
+            time.sleep(max(0, early))
