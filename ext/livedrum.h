@@ -19,9 +19,14 @@ static inline void ld_release(uint64_t *at, uint64_t value) {
 }
 #endif
 
-/* As a function's return type, has it compiled twice and picked by the processor at load time. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
-#define ld_simd_void __attribute__((target_clones("avx2", "default"))) void
-#else
+/* As a function's return type, has it compiled for each width of vector, and picked at load time. */
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__SANITIZE_THREAD__)
 #define ld_simd_void void
+#elif __GNUC__ >= 12 && !defined(LD_AVX2_ONLY)
+#define ld_simd_void \
+    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) void
+#elif __GNUC__ >= 12
+#define ld_simd_void __attribute__((target_clones("arch=x86-64-v3", "default"))) void
+#else
+#define ld_simd_void __attribute__((target_clones("avx2", "default"))) void
 #endif

@@ -60,6 +60,8 @@ _RESERVED = (
 )
 _KEYWORDS = frozenset(_RESERVED.split())
 _WORDS = {"identifier", "undefined", "true", "false", "null"}
+_SUFFIXED = {"member_expression", "subscript_expression", "call_expression"}
+_LOOSER = {"update_expression", "unary_expression", "binary_expression", "arrow_function"}
 _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,5})\}"
     r"|([0-3][0-7]{0,2}|[4-7][0-7]?)|(.))",
@@ -90,6 +92,8 @@ class _Reader:
         pieces = [child for child in piece.children if child.type != "comment"]
         if any(child.type in ("optional_chain", "html_comment", "async") for child in pieces):
             kind = "rare syntax"
+        if kind in _SUFFIXED and pieces[0].type in _LOOSER:
+            raise self.source.slip("this needs brackets around it", piece.start_byte)
         depth += 1
         match kind:
             case "binary_expression":
@@ -106,6 +110,8 @@ class _Reader:
                 target, sign, value = pieces
                 return Node("assign", sign.type, (self._target(target), self.read(value, depth)))
             case "update_expression" if pieces[0].is_named:
+                if pieces[0].end_point.row != pieces[1].start_point.row:
+                    raise Unsupported("has statements")
                 return Node("update", "x" + pieces[1].type, (self._target(pieces[0]),))
             case "update_expression":
                 return Node("update", pieces[0].type + "x", (self._target(pieces[1]),))
@@ -123,7 +129,11 @@ class _Reader:
                 names = self._listed(head) if head.type == "formal_parameters" else [head]
                 if head.end_point.row != sign.start_point.row:
                     raise self.source.slip("'=>' may not start a line", sign.start_byte)
-                return Node("arrow", None, self._each([*names, body], depth))
+                parts = self._each([*names, body], depth)
+                heads = [part.children[0] if part.children else part for part in parts[:-1]]
+                if len(set(heads)) < len(heads):
+                    raise self.source.slip("two parameters have one name", head.start_byte)
+                return Node("arrow", None, parts)
         raise Unsupported(f"uses {kind.removesuffix('_expression').replace('_', ' ')}")
 
     def _each(self, pieces: list[Piece], depth: int) -> tuple[Node, ...]:

@@ -1,0 +1,321 @@
+"""The bytebeat block machine: runs a compiled formula, each instruction over a block of samples."""
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uintptr_t
+from libc.string cimport memcpy
+
+from livedrum._core.arithmetic cimport (absolute, add, at_most, binary_remainder, bit_and, bit_or,
+                                        bit_xor, divide, equal, from_int, from_unsigned, greatest,
+                                        int_add, int_at_most, int_divide, int_equal, int_less,
+                                        int_multiply, int_remainder, int_subtract, least, less,
+                                        multiply, noise, round_down, round_inward, round_nearest,
+                                        round_to_float, round_up, shift_left, shift_right,
+                                        shift_unsigned, square_root, subtract, to_int, truth,
+                                        wrap_to_int)
+from livedrum._core.maths cimport compute
+from livedrum._core.platform cimport simd_void
+from livedrum._core.registers cimport (LANES, Cell, Register, choose, each, look_up, pairs, settle,
+                                       spread)
+
+
+cpdef enum Op:
+    # From two integers to one. Those after INT_MULTIPLY often give a steady result.
+    INT_ADD, INT_SUBTRACT, OR, XOR, SHIFT_LEFT, INT_MULTIPLY, INT_DIVIDE, INT_REMAINDER, AND
+    SHIFT_RIGHT, SHIFT_UNSIGNED, INT_LESS, INT_AT_MOST, INT_EQUAL
+    # From doubles to an integer.
+    LESS, AT_MOST, EQUAL, TO_INT, WRAP_TO_INT, TRUTH, RANK
+    # From doubles to a double.
+    FLOOR, CEIL, TRUNC, ROUND, FROUND, ABS, SQRT, ADD, SUBTRACT, MULTIPLY, DIVIDE
+    BINARY_REMAINDER, MIN, MAX, NOISE, MATHS
+    FROM_INT, FROM_UNSIGNED, INT_TIME, TIME, BEAT, INT_CHOOSE, CHOOSE, INT_TABLE, TABLE
+    SKIP_IF, SKIP_UNLESS
+
+
+cdef enum:
+    STRIDE = 8 * LANES + 64  # bytes; a whole page would put all registers in the same cache sets
+
+
+cdef inline void count_time(int op, Register* out, const Stretch* stretch) noexcept nogil:
+    cdef double* numbers = <double*>out.lanes
+    cdef int32_t* wholes = <int32_t*>out.lanes
+    cdef const double* times = stretch.times
+    cdef double start = <double>stretch.start, scale = stretch.beats_per_t if op == BEAT else 1
+    cdef uint32_t first = <uint32_t>stretch.start
+    cdef int i, count = stretch.count
+    out.steady = False
+    if op == INT_TIME and times:
+        for i in range(count):
+            wholes[i] = wrap_to_int(times[i])
+    elif op == INT_TIME:
+        for i in range(count):
+            wholes[i] = <int32_t>(first + <uint32_t>i)
+    elif op == BEAT and stretch.beats:
+        memcpy(numbers, stretch.beats, count * sizeof(double))
+    elif times:
+        for i in range(count):
+            numbers[i] = times[i] * scale
+    else:
+        for i in range(count):
+            numbers[i] = (start + i) * scale
+
+
+cdef int32_t rank(double x, const Cell* table, int size) noexcept nogil:
+    """How many of a rising table's entries are at most x."""
+    cdef int low = 0, middle
+    while low < size:
+        middle = (low + size) >> 1
+        if table[middle].number <= x:
+            low = middle + 1
+        else:
+            size = middle
+    return low
+
+
+cdef simd_void execute(const Instruction* step, int length, Register* registers,
+                       const Cell* tables, const Stretch* stretch) noexcept nogil:
+    cdef const Instruction* end = step + length
+    cdef Register* out
+    cdef Register* a
+    cdef Register* b
+    cdef int op, i, n = stretch.count
+    while step < end:
+        op, out, a, b = step.op, registers + step.out, registers + step.a, registers + step.b
+        if op == INT_ADD:
+            pairs[int32_t, int32_t](int_add, out, a, b, n)
+        elif op == INT_SUBTRACT:
+            pairs[int32_t, int32_t](int_subtract, out, a, b, n)
+        elif op == INT_MULTIPLY:
+            pairs[int32_t, int32_t](int_multiply, out, a, b, n)
+        elif op == INT_DIVIDE:
+            pairs[int32_t, int32_t](int_divide, out, a, b, n)
+        elif op == INT_REMAINDER:
+            pairs[int32_t, int32_t](int_remainder, out, a, b, n)
+        elif op == AND:
+            pairs[int32_t, int32_t](bit_and, out, a, b, n)
+        elif op == OR:
+            pairs[int32_t, int32_t](bit_or, out, a, b, n)
+        elif op == XOR:
+            pairs[int32_t, int32_t](bit_xor, out, a, b, n)
+        elif op == SHIFT_LEFT:
+            pairs[int32_t, int32_t](shift_left, out, a, b, n)
+        elif op == SHIFT_RIGHT:
+            pairs[int32_t, int32_t](shift_right, out, a, b, n)
+        elif op == SHIFT_UNSIGNED:
+            pairs[int32_t, int32_t](shift_unsigned, out, a, b, n)
+        elif op == INT_LESS:
+            pairs[int32_t, int32_t](int_less, out, a, b, n)
+        elif op == INT_AT_MOST:
+            pairs[int32_t, int32_t](int_at_most, out, a, b, n)
+        elif op == INT_EQUAL:
+            pairs[int32_t, int32_t](int_equal, out, a, b, n)
+        elif op == LESS:
+            pairs[int32_t, double](less, out, a, b, n)
+        elif op == AT_MOST:
+            pairs[int32_t, double](at_most, out, a, b, n)
+        elif op == EQUAL:
+            pairs[int32_t, double](equal, out, a, b, n)
+        elif op == ADD:
+            pairs[double, double](add, out, a, b, n)
+        elif op == SUBTRACT:
+            pairs[double, double](subtract, out, a, b, n)
+        elif op == MULTIPLY:
+            pairs[double, double](multiply, out, a, b, n)
+        elif op == DIVIDE:
+            pairs[double, double](divide, out, a, b, n)
+        elif op == BINARY_REMAINDER:
+            pairs[double, double](binary_remainder, out, a, b, n)
+        elif op == MIN:
+            pairs[double, double](least, out, a, b, n)
+        elif op == MAX:
+            pairs[double, double](greatest, out, a, b, n)
+        elif op == NOISE:
+            pairs[double, double](noise, out, a, b, n)
+        elif op == TO_INT:
+            each[int32_t, double](to_int, out, a, n)
+        elif op == WRAP_TO_INT:
+            each[int32_t, double](wrap_to_int, out, a, n)
+        elif op == TRUTH:
+            each[int32_t, double](truth, out, a, n)
+        elif op == FROM_INT:
+            each[double, int32_t](from_int, out, a, n)
+        elif op == FROM_UNSIGNED:
+            each[double, int32_t](from_unsigned, out, a, n)
+        elif op == FLOOR:
+            each[double, double](round_down, out, a, n)
+        elif op == CEIL:
+            each[double, double](round_up, out, a, n)
+        elif op == TRUNC:
+            each[double, double](round_inward, out, a, n)
+        elif op == ROUND:
+            each[double, double](round_nearest, out, a, n)
+        elif op == FROUND:
+            each[double, double](round_to_float, out, a, n)
+        elif op == ABS:
+            each[double, double](absolute, out, a, n)
+        elif op == SQRT:
+            each[double, double](square_root, out, a, n)
+        elif op == MATHS:
+            compute(step.at, out, a, b, n)
+        elif op == INT_TIME or op == TIME or op == BEAT:
+            count_time(op, out, stretch)
+        elif op == INT_CHOOSE:
+            choose(<int32_t*>out.lanes, out, a, b, registers + step.c, n)
+        elif op == CHOOSE:
+            choose(<double*>out.lanes, out, a, b, registers + step.c, n)
+        elif op == INT_TABLE:
+            look_up(<int32_t*>out.lanes, out, a, tables + step.at, step.size - 1, n)
+        elif op == TABLE:
+            look_up(<double*>out.lanes, out, a, tables + step.at, step.size - 1, n)
+        elif op == RANK:
+            out.steady = a.steady
+            out.cell.whole = rank(a.cell.number, tables + step.at, step.size)
+            for i in range(0 if a.steady else n):
+                (<int32_t*>out.lanes)[i] = rank((<double*>a.lanes)[i], tables + step.at, step.size)
+        elif op == SKIP_IF or op == SKIP_UNLESS:
+            if a.steady and (a.cell.whole != 0) == (op == SKIP_IF):
+                step += step.size
+        if INT_MULTIPLY < op <= RANK:
+            settle(<int32_t*>out.lanes, out, n)
+        elif FLOOR <= op <= ROUND:
+            settle(<double*>out.lanes, out, n)
+        step += 1
+
+
+cdef inline bint is_ever(Register* flags, int count) noexcept nogil:
+    cdef int32_t seen = flags.cell.whole if flags.steady else 0
+    cdef int i
+    for i in range(0 if flags.steady else count):
+        seen |= (<int32_t*>flags.lanes)[i]
+    return seen != 0
+
+
+cdef inline void hold(uint8_t* out, Register* value, Register* holds, uint8_t last,
+                      int count) noexcept nogil:
+    cdef int32_t[LANES] spare
+    cdef const int32_t* given = spread(&spare[0], value, count)
+    cdef int i
+    if holds.steady and holds.cell.whole:
+        for i in range(count):
+            out[i] = last
+    elif is_ever(holds, count):
+        for i in range(count):
+            last = last if (<int32_t*>holds.lanes)[i] else <uint8_t>given[i]
+            out[i] = last
+    else:
+        for i in range(count):
+            out[i] = <uint8_t>given[i]
+
+
+cdef simd_void write_bytes(uint8_t* out, int channels, uint8_t* last, Register* registers,
+                           const Results* results, int count) noexcept nogil:
+    cdef uint8_t[2][LANES] sides
+    cdef uint8_t* side
+    cdef int channel, i
+    for channel in range(channels):
+        side = out if channels == 1 else sides[channel]
+        hold(side, registers + results.values[channel], registers + results.holds[channel],
+             last[channel], count)
+        last[channel] = side[count - 1]
+    for i in range(count if channels == 2 else 0):
+        out[2 * i], out[2 * i + 1] = sides[0][i], sides[1][i]
+
+
+cdef class Machine:
+    """Runs a livedrum.bytebeat.program.Program. It keeps nothing from one sample to the next."""
+
+    def __init__(self, program):
+        cdef bytes cells = program.cells
+        cdef int i, fixed = len(cells) // sizeof(Cell), total = fixed + program.registers
+        cdef int head = total * sizeof(Register)
+        self._code, self._tables = program.code, program.tables
+        self._memory = bytearray(head + 64 + (total - fixed) * STRIDE)
+        self.code = <const Instruction*><const char*>self._code
+        self.tables = <const Cell*><const char*>self._tables
+        self.registers = <Register*><char*>self._memory
+        self.length = len(self._code) // sizeof(Instruction)
+        self.inputs, self.floats = program.inputs, program.floats
+        cdef uintptr_t lanes = (<uintptr_t>self.registers + head + 63) >> 6 << 6
+        for i in range(total):
+            self.registers[i].steady = True
+            if i < fixed:
+                memcpy(&self.registers[i].cell, <const char*>cells + i * sizeof(Cell), sizeof(Cell))
+            else:
+                self.registers[i].lanes = <void*>(lanes + (i - fixed) * STRIDE)
+        cdef Results* r = &self.results
+        r.values[0], r.holds[0], r.values[1], r.holds[1], r.pair = program.results
+
+    cdef void run(self, const Stretch* stretch) noexcept nogil:
+        execute(self.code, self.length, self.registers, self.tables, stretch)
+
+    cdef void levels(self, float* frames, int count) noexcept nogil:
+        cdef double[LANES] spare
+        cdef int32_t[LANES] spare_holds
+        cdef const double* given
+        cdef const int32_t* holds
+        cdef float last
+        cdef int channel, i
+        for channel in range(2):
+            given = spread(&spare[0], self.registers + self.results.values[channel], count)
+            holds = spread(&spare_holds[0], self.registers + self.results.holds[channel], count)
+            last = frames[channel]
+            for i in range(count):
+                last = last if holds[i] else <float>given[i]
+                frames[2 * i + 2 + channel] = last
+
+    def set_input(self, int number, double value):
+        if not 0 <= number < self.inputs:
+            raise IndexError(number)
+        self.registers[number].cell.number = value
+
+    def fill_bytes(self, uint8_t[::1] out, int channels, int64_t start, double beats_per_t):
+        """Fills `out` with interleaved samples, and says whether any was a pair."""
+        cdef Stretch stretch = Stretch(0, start, NULL, NULL, beats_per_t)
+        cdef uint8_t[2] last = [128, 128]
+        cdef int64_t done = 0, count
+        cdef bint paired = False
+        if self.floats or not 1 <= channels <= 2:
+            raise ValueError("bytes come from a program for bytes, on one or two channels")
+        count = out.shape[0] // channels
+        with nogil:
+            while done < count:
+                # Blocks begin where `t>>9` changes, so that as much as possible is steady.
+                stretch.start = start + done
+                stretch.count = <int>min(LANES - (stretch.start & (LANES - 1)), count - done)
+                self.run(&stretch)
+                write_bytes(&out[done * channels], channels, last, self.registers, &self.results,
+                            stretch.count)
+                paired = paired or is_ever(self.registers + self.results.pair, stretch.count)
+                done += stretch.count
+        return paired
+
+    def fill_levels(self, float[:, ::1] out, const double[::1] times, double beats_per_t):
+        """Fills the stereo rows of `out` after the first, and says whether any was a pair."""
+        cdef Stretch stretch = Stretch(0, 0, NULL, NULL, beats_per_t)
+        cdef Py_ssize_t done = 0
+        cdef bint paired = False
+        if not self.floats or out.shape[0] != times.shape[0] + 1 or out.shape[1] != 2:
+            raise ValueError("levels come from a program for levels, a row more than the times")
+        with nogil:
+            while done < times.shape[0]:
+                stretch.times = &times[done]
+                stretch.count = <int>min(<Py_ssize_t>LANES, times.shape[0] - done)
+                self.run(&stretch)
+                self.levels(&out[done, 0], stretch.count)
+                paired = paired or is_ever(self.registers + self.results.pair, stretch.count)
+                done += stretch.count
+        return paired
+
+
+def fold(int op, int which, double a, double b=0):
+    """One operation on constants, by the very code that would run it."""
+    cdef Register[3] r
+    cdef Instruction step = Instruction(op, 0, 1, 2, 0, which, 0)
+    cdef Stretch stretch = Stretch(1, 0, NULL, NULL, 0)
+    if not 0 <= op <= MATHS or op == RANK:
+        raise ValueError(op)
+    r[0] = r[1] = r[2] = Register(Cell(number=0), NULL, True)
+    if op <= INT_EQUAL:
+        r[1].cell.whole, r[2].cell.whole = wrap_to_int(a), wrap_to_int(b)
+    else:
+        r[1].cell.number, r[2].cell.number = a, b
+    execute(&step, 1, r, NULL, &stretch)
+    return <double>r[0].cell.whole if op <= RANK else r[0].cell.number
