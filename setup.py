@@ -66,7 +66,10 @@ if __name__ == "__main__":
     setup(
         packages=[*find_packages(include=["livedrum*"]), "livedrum.presets"],
         package_dir={"livedrum.presets": "presets"},
-        package_data={"livedrum": ["py.typed", "_core/*.pyi"], "livedrum.presets": ["*/*"]},
+        package_data={
+            "livedrum": ["py.typed", "_core/*.pyi", "bytebeat/*.js"],
+            "livedrum.presets": ["*/*"],
+        },
         include_package_data=False,
         options={"build_ext": {"parallel": os.cpu_count()}},
         ext_modules=cythonize(

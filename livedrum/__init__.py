@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from livedrum.bytebeat.formula import Formula as Formula
+    from livedrum.bytebeat.source import FormulaError as FormulaError
     from livedrum.drums.genome import Drummer as Drummer
     from livedrum.errors import LivedrumError as LivedrumError
     from livedrum.evolution import Evolution as Evolution
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "Drummer": "drums.genome",
     "Evolution": "evolution",
+    "Formula": "bytebeat.formula",
+    "FormulaError": "bytebeat.source",
     "LivedrumError": "errors",
     "Song": "song",
 }

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
+from livedrum.bytebeat.assembly import assemble
 from livedrum.bytebeat.c_dialect import IntegerEvaluator
 from livedrum.bytebeat.evaluator import Evaluator
 from livedrum.bytebeat.graph import Term
 from livedrum.bytebeat.inputs import Input
 from livedrum.bytebeat.lowering import Lowering
-from livedrum.bytebeat.program import Program, assemble
+from livedrum.bytebeat.program import Program
 from livedrum.bytebeat.syntax import Node, Unsupported
 from livedrum.bytebeat.values import Items, Plain, Variable
 

@@ -34,9 +34,11 @@ COMPOSED = {
         : a < 709.7822265625 ? .5 * exp(a) : .5 * w * w""",
     "asinh": """(x, a = abs(x), s = x * x) => a < 2 ** -28 ? x : (x < 0 ? -1 : 1) * (
         a >= 2 ** 28 + 256 ? log(a) + LN2
-        : a >= 2 + 2 ** -19 ? log(2 * a + 1 / (sqrt(s + 1) + a)) : log1p(a + s / (1 + sqrt(1 + s))))""",
+        : a >= 2 + 2 ** -19 ? log(2 * a + 1 / (sqrt(s + 1) + a))
+        : log1p(a + s / (1 + sqrt(1 + s))))""",
     "acosh": """(x, d = x - 1) => x < 1 ? NaN : x >= 2 ** 28 ? log(x) + LN2
-        : x >= 2 + 2 ** -19 ? log(2 * x - 1 / (x + sqrt(x * x - 1))) : log1p(d + sqrt(2 * d + d * d))""",
+        : x >= 2 + 2 ** -19 ? log(2 * x - 1 / (x + sqrt(x * x - 1)))
+        : log1p(d + sqrt(2 * d + d * d))""",
     "atanh": """(x, a = abs(x)) => a < 2 ** -28 ? x : (x < 0 ? -.5 : .5) * (
         a > 1 ? NaN : log1p(a < .5 ? 2 * a + 2 * a * a / (1 - a) : (a + a) / (1 - a)))""",
 }
@@ -49,7 +51,9 @@ METHODS = {"charCodeAt", "charAt", "at"}
 def _leading_digits() -> tuple[list[float], list[float]]:
     """Where the first digit changes, among numbers that are spelled with an exponent."""
     powers = [*range(-324, -6), *range(21, 309)]
-    starts = sorted({float(f"{d}e{power}") for power in powers for d in range(1, 10)} - {0, math.inf})
+    starts = sorted(
+        {float(f"{d}e{power}") for power in powers for d in range(1, 10)} - {0, math.inf}
+    )
     return starts, [0, *(float(repr(start)[0]) for start in starts)]
 
 
@@ -110,7 +114,9 @@ class Functions(Operators):
         if holder is self.undefined:
             return holder
         given = self.number(argument)
-        index = graph.choose(graph.apply("==", given, given), graph.apply("trunc", given), graph.zero)
+        index = graph.choose(
+            graph.apply("==", given, given), graph.apply("trunc", given), graph.zero
+        )
         if name == "at" and isinstance(holder, str | Items):
             length = graph.number(len(holder if isinstance(holder, str) else holder.items))
             behind = graph.apply("<", index, graph.zero)

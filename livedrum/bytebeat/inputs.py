@@ -1,8 +1,11 @@
 """The variables that the player supplies: note, velocity and beat."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from livedrum.bytebeat.source import Piece, Source
+from livedrum.bytebeat.voice import Script
 
 IDLE_BEATS_PER_SECOND = 2.0  # where there is no transport
 
@@ -58,3 +61,8 @@ def _only_reads(piece: Piece) -> bool:
         return False
     fields = ("right", "value", "body")
     return parent.type in _READERS or any(parent.child_by_field_name(f) == piece for f in fields)
+
+
+def script_of(text: str, mode: str, rate: float, inputs: Sequence[Input]) -> Script:
+    names, values = tuple(each.name for each in inputs), tuple(each.value for each in inputs)
+    return Script(text, mode, rate, names, values)

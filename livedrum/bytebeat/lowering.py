@@ -114,7 +114,9 @@ class Lowering:
         elif op == "/" and a.within(0, 2**32 - 1) and _is_power_of_two(y, 1, 2**31):
             return self.step(Op.SHIFT_UNSIGNED, integer(x), self.whole(int(math.log2(y.value))))
         elif op in ("/", "%") and a.is_int32() and b.is_int32():
-            return self.step(Op.INT_DIVIDE if op == "/" else Op.INT_REMAINDER, integer(x), integer(y))
+            return self.step(
+                Op.INT_DIVIDE if op == "/" else Op.INT_REMAINDER, integer(x), integer(y)
+            )
         elif op == "trunc" or (op == "floor" and a.low >= 0):
             return integer(x)
         elif op == "!":

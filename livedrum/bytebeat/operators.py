@@ -7,7 +7,6 @@ from livedrum.bytebeat.graph import Term
 from livedrum.bytebeat.syntax import Unsupported
 from livedrum.bytebeat.values import (
     NULL,
-    Choice,
     Function,
     Items,
     Plain,
@@ -109,5 +108,3 @@ class Operators(Values):
         if isinstance(key, Function) or re.fullmatch(r"[a-z_]\w+", key):
             raise Unsupported("reads a property by a computed name")
         return graph.number(float(key)) if re.fullmatch("0|[1-9][0-9]*", key) else graph.nan
-
-

@@ -172,7 +172,9 @@ def _of_bits(op: str, a: tuple[int, int], b: tuple[int, int]) -> Range:
 
 def _of_table(numbers: "array[float]", index: Range) -> Range:
     last = len(numbers) - 1
-    reached = set(numbers[int(min(max(index.low, 0), last)) : int(min(max(index.high, 0), last)) + 1])
+    reached = set(
+        numbers[int(min(max(index.low, 0), last)) : int(min(max(index.high, 0), last)) + 1]
+    )
     if index.nan or not index.whole or index.low < 0:
         reached.add(numbers[last])
     plain = [number for number in reached if number == number]

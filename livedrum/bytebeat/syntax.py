@@ -47,9 +47,11 @@ def tree_of(source: Source) -> Node:
     if source.root.descendant_count > 3 * MAX_NODES:
         raise Unsupported("is very long")
     statements = [piece for piece in _parts(source.root) if piece.type != "empty_statement"]
-    if len(statements) != 1 or statements[0].type != "return_statement":
+    kinds = [piece.type for piece in statements]
+    if kinds != ["return_statement", *["expression_statement"] * (len(kinds) - 1)]:
         raise Unsupported("has statements")
-    whole = _Reader(source).read(_parts(statements[0])[0], 0)
+    # What follows the first semicolon never runs, but has to be sound.
+    whole, *_ = [_Reader(source).read(_parts(piece)[0], 0) for piece in statements]
     return whole.children[1] if len(whole.children) == 2 else whole._replace(children=whole[2][1:])
 
 

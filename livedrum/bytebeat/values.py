@@ -138,7 +138,9 @@ class Values:
         if isinstance(value, str):
             return self.graph.number(number_in(value))
         if isinstance(value, Items) and len(value.items) < 2:
-            return self.measure(value.items[0], self._by_its_text) if value.items else self.graph.zero
+            return (
+                self.measure(value.items[0], self._by_its_text) if value.items else self.graph.zero
+            )
         return self.graph.nan
 
     def _by_its_text(self, item: Plain) -> Term:
@@ -185,7 +187,10 @@ class Values:
                 return spelled(number.value)
             words = ("true" if number.value else "false", "null", "undefined")
             return words[int(type.value) - 1]
-        if number.op == "table" and (type.op, type.args) in (("number", ()), ("table", number.args)):
+        if number.op == "table" and (type.op, type.args) in (
+            ("number", ()),
+            ("table", number.args),
+        ):
             numbers, graph = array("d", number.value), self.graph
             types = array("d", type.value) if type.args else [type.value] * len(numbers)
             pairs = zip(map(graph.number, numbers), map(graph.number, types), strict=True)

@@ -1,0 +1,51 @@
+"""What passes between livedrum and its V8 worker."""
+
+from typing import IO, TypeVar
+
+from msgspec import Struct, msgpack
+
+from livedrum.bytebeat.voice import Script
+
+MAX_FRAMES = 1 << 15  # in one reply
+PATIENCE_SECONDS = 4  # for a song to start, or to give its next few samples
+MAX_MEGABYTES = 700  # for the worker and all its songs
+T = TypeVar("T")
+
+
+class Render(Struct):
+    first: int  # t is this times the stride
+    frames: int
+    stride: float
+    floats: bool
+    inputs: list[float]
+    beat_at_zero: float
+    beats_per_t: float
+
+
+class Request(Struct):
+    """Opens a song, renders some of it, or with neither closes it, to which there is no reply."""
+
+    song: int
+    script: Script | None = None
+    render: Render | None = None
+
+
+class Reply(Struct):
+    song: int
+    frames: bytes = b""  # stereo, and perhaps fewer than were asked for
+    paired: bool = False
+    mistake: str = ""  # the error that every sample so far has thrown
+    fault: str = ""  # why the song is stopped
+
+
+def send(pipe: IO[bytes], message: Struct) -> None:
+    data = msgpack.encode(message)
+    pipe.write(len(data).to_bytes(4, "little") + data)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes], kind: type[T]) -> T | None:
+    """None once the other side is gone."""
+    size = int.from_bytes(pipe.read(4), "little")
+    data = pipe.read(size)
+    return msgpack.decode(data, type=kind) if 0 < size == len(data) else None
