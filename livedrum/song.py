@@ -35,6 +35,7 @@ MAX_HOURS = 12
 MAX_BEATS = 200_000
 
 DRUM_CHANNEL = 9  # channels count from 0 here, so this is General MIDI's channel 10
+DRUMMER = 0xFFFF  # as an EVENT's `track`, marks a hit that a drum map has moved off that channel
 HIT_BEATS = 0.125  # the length of a hit that has none
 OVERHANG_BEATS = 0.25  # a last note may ring this far past a bar line without adding a bar
 
@@ -91,15 +92,22 @@ class Song:
 
     @classmethod
     def from_events(
-        cls, events: Records, tempos: ArrayLike = (), metres: ArrayLike = (), name: str = "Take"
+        cls,
+        events: Records,
+        tempos: ArrayLike = (),
+        metres: ArrayLike = (),
+        name: str = "Take",
+        drum_channel: int = DRUM_CHANNEL,
     ) -> "Song":
-        """What was played, as EVENTs in any order. Channel 10's note-ons become the drum track.
+        """What was played, as EVENTs in any order. Beats before 0 move to 0.
 
-        A note lasts for its `length`, or else until its off. Beats before 0 move to 0.
+        The note-ons on channel 10, and those whose `track` is DRUMMER, become a drum track on
+        `drum_channel`. Any other note lasts for its `length`, or else until its off.
         """
         events = events[(events["status"] >= NOTE_OFF) & (events["status"] < SYSTEM)]
         events = events.take(np.argsort(events["beat"], kind="stable"))
-        player = events[events["status"] & 15 != DRUM_CHANNEL]
+        drums = (events["status"] & 15 == DRUM_CHANNEL) | (events["track"] == DRUMMER)
+        player = events[~drums]
         heard = _messages(player, _ticks(player["beat"], RESOLUTION), track=1)
         notes = _notes(MidiFile(RESOLUTION, heard, b""))
         stated = player["length"][_is_on(player)]
@@ -115,7 +123,7 @@ class Song:
             metas.append((0, int(_ticks(beat, RESOLUTION)), METRE, metre))
         ons, offs = _ons_and_offs(notes, RESOLUTION)
         file = MidiFile(RESOLUTION, offs, b"").adding(heard[~_is_note(heard)], ons, metas=metas)
-        return cls(file, name).with_drums(events[events["status"] & 15 == DRUM_CHANNEL])
+        return cls(file, name).with_drums(events[drums], channel=drum_channel)
 
     @cached_property
     def band(self) -> Records:
@@ -182,10 +190,11 @@ class Song:
         rows = self.metres if metres is None else np.array(metres, float).reshape(-1, 3)
         return Score(self.events(drums), self.tempos, rows, self._end_beat(drums, rows))
 
-    def with_drums(self, hits: Records, alone: bool = False) -> "Song":
+    def with_drums(self, hits: Records, alone: bool = False, channel: int = DRUM_CHANNEL) -> "Song":
         """The song with channel 10 replaced by the note-ons among `hits`, an EVENT array.
 
         `alone` leaves out the band, and keeps the tempos, metres, keys and markers.
+        `channel` is where the new drums are written.
         """
         old = self._file.messages
         if alone:
@@ -200,7 +209,7 @@ class Song:
         order = order[_gaps(hits["data1"][order][::-1], -ticks[order][::-1])[::-1] > 0]
         hits, ticks = hits[order], ticks[order]
         lengths = np.where(hits["length"] > 0, hits["length"], HIT_BEATS)
-        notes = records(NOTE, len(hits), beat=ticks / self.resolution, channel=DRUM_CHANNEL)
+        notes = records(NOTE, len(hits), beat=ticks / self.resolution, channel=channel)
         notes["length"] = np.minimum(lengths, _gaps(hits["data1"], ticks) / self.resolution)
         notes["pitch"], notes["velocity"], notes["track"] = hits["data1"], hits["data2"], track
         ons, offs = _ons_and_offs(notes, self.resolution)

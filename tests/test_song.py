@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from livedrum import LivedrumError, Song
 from livedrum._core.plugin import EVENT
 from livedrum.midifile import MidiFile
+from livedrum.song import DRUMMER
 
 END = "00 FF 2F 00"
 TUNE = "00 90 3C 64  60 80 3C 40  00 90 3E 50  60 80 3E 40"
@@ -247,6 +248,14 @@ def test_a_take_is_saved_with_a_track_for_the_player_and_one_for_the_drums(saved
     assert [track.name for track in file.tracks] == ["Take", "Player", "Drums"]
     assert [message.type for message in file.tracks[1]].count("note_off") == 3
     assert Song.from_events(events()).end_beat == 0
+
+
+def test_mapped_drums_keep_their_own_track_on_the_players_channel():
+    played = events((0, 0x92, 60, 100), (1, 0x82, 60, 0), (0, 0x92, 24, 110))
+    played["track"][2] = DRUMMER
+    song = Song.from_events(played, drum_channel=2)
+    assert song.tracks == ((1, "Player", (2,)), (2, "Drums", (2,)))
+    assert song.notes[["pitch", "track"]].tolist() == [(60, 1), (24, 2)]
 
 
 @settings(max_examples=300)
