@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from livedrum.drums.genome import Drummer as Drummer
     from livedrum.errors import LivedrumError as LivedrumError
     from livedrum.evolution import Evolution as Evolution
+    from livedrum.session.session import Session as Session
     from livedrum.song import Song as Song
 
 # Each loads on first use, so that a command pays only for what it needs.
@@ -18,6 +19,7 @@ _HOMES = {
     "Formula": "bytebeat.formula",
     "FormulaError": "bytebeat.source",
     "LivedrumError": "errors",
+    "Session": "session.session",
     "Song": "song",
 }
 __all__ = list(_HOMES)

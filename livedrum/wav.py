@@ -18,12 +18,21 @@ def writing_wav(
     path: PathLike, rate: int, channels: int = 2
 ) -> Iterator[Callable[[NDArray[np.float32]], None]]:
     """Yields a function that appends frames in [-1, 1], a column to a channel, as 16-bit sound."""
-    with replacing(path) as draft, wave.open(str(draft), "wb") as file:
+    with replacing(path) as draft, appending_wav(draft, rate, channels) as append:
+        yield append
+
+
+@contextmanager
+def appending_wav(
+    path: PathLike, rate: int, channels: int = 2
+) -> Iterator[Callable[[NDArray[np.float32]], None]]:
+    """The same, straight into a file that is whole after every call."""
+    with open(path, "wb") as raw, wave.open(raw, "wb") as file:
         file.setparams((channels, 2, rate, 0, "NONE", ""))
 
         def append(frames: NDArray[np.float32]) -> None:
             if (file.tell() + len(frames)) * channels * 2 > MAX_BYTES:
-                raise LivedrumError(f"cannot write {path}: a WAV file holds at most 4 GiB")
+                raise LivedrumError("a WAV file holds at most 4 GiB")
             file.writeframes(np.rint(np.clip(frames, -1, 1) * 32767).astype(np.int16).tobytes())
 
         yield append

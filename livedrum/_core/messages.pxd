@@ -138,6 +138,7 @@ cdef struct Snapshot:
     double beat
     double bpm
     double bar_beat  # where the present bar began
+    double pulse_beats  # the length of the beat that a foot taps
     int64_t bar
     int32_t numerator, denominator
     int32_t running

@@ -65,9 +65,9 @@ class Do(Message, frozen=True):
     """An Order and its arguments, as livedrum/_core/messages.pxd gives them."""
 
     order: int
-    a: int = 0
-    b: int = 0
-    c: int = 0
+    a: int | bool = 0
+    b: int | bool = 0
+    c: int | bool = 0
     value: float = 0
 
 

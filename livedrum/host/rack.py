@@ -18,15 +18,18 @@ from livedrum.recipe import Recipe
 BUILDERS = {
     "kit": __name__,
     "keys": __name__,
+    "none": __name__,
     "drummer": "livedrum.drums.plugin",
     "bytebeat": "livedrum.bytebeat.plugin",
 }
-KIT, KEYS = Recipe("kit"), Recipe("keys")
+KIT, KEYS, NONE = Recipe("kit"), Recipe("keys"), Recipe("none")
 PYTHON_SOURCE = 255
 
 
 def build(recipe: Recipe, rate: float) -> Plugin:
-    return Sampler(rate, synthesised_kit(rate)) if recipe.kind == "kit" else Keys(rate)
+    if recipe == KIT:
+        return Sampler(rate, synthesised_kit(rate))
+    return Keys(rate) if recipe == KEYS else Plugin()
 
 
 class Rack:

@@ -1,0 +1,147 @@
+"""Everything that a key, a pedal, the panel or a script can ask for, other than a parameter."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from livedrum._core.messages import Entry, Order, Slots
+from livedrum.bindings import Heard, Undo
+from livedrum.drums.plugin import ENDING, FILL
+from livedrum.errors import LivedrumError
+from livedrum.evolution import DISLIKE, LIKE
+from livedrum.host.protocol import Do
+from livedrum.session.sets import FASTEST, SLOWEST, metre_of
+
+if TYPE_CHECKING:
+    from livedrum.session.session import Session
+
+Value = float | str | None
+TAPS, LONGEST_TAP_SECONDS = 5, 2.0
+
+
+@dataclass(frozen=True)
+class Request:
+    session: "Session"
+    value: Value
+    heard: Heard | None  # the MIDI message that asked, if one did
+
+    def needed(self, what: str) -> float | str:
+        if self.value is None:
+            raise LivedrumError(f"that action needs a value: {what}")
+        return self.value
+
+    def order(self, order: Order, a: int = 0, b: int = 0, c: int = 0, value: float = 0) -> None:
+        self.session.host.send(Do(order, a, b, c, value), lasting=False)
+
+
+@dataclass(frozen=True)
+class Action:
+    run: Callable[[Request], Any]  # if it returns a function, that takes it back
+    help: str
+
+
+def start(request: Request) -> None:
+    session = request.session
+    request.order(Order.START, session.set.count_in, value=session.band.first_beat)
+
+
+def stop(request: Request) -> None:
+    request.order(Order.STOP)
+
+
+def start_or_stop(request: Request) -> None:
+    (stop if request.session.status.now.running else start)(request)
+
+
+def downbeat(request: Request) -> None:
+    request.order(Order.DOWNBEAT, value=request.heard.frame if request.heard else 0)
+
+
+def tap(request: Request) -> None:
+    session = request.session
+    seconds, taps = request.heard.seconds if request.heard else time.monotonic(), session.taps
+    if taps and not 0 < seconds - taps[-1] <= LONGEST_TAP_SECONDS:
+        taps.clear()
+    taps[:] = [*taps, seconds][-TAPS:]
+    if len(taps) > 1:
+        bpm = 60 * session.status.now.pulse_beats * (len(taps) - 1) / (taps[-1] - taps[0])
+        session.do("tempo", round(min(max(bpm, SLOWEST), FASTEST), 1))
+
+
+def metre(request: Request) -> None:
+    text = str(request.needed("a metre such as 6/8"))
+    request.session.host.send(Do(Order.METRE, *metre_of(text)))
+    request.session.remember_for_piece(metre=text)
+
+
+def cue(number: int, request: Request) -> None:
+    request.order(Order.CONTROL, Slots.DRUMMER_SLOT, Entry.PLAYING, number, value=1)
+
+
+def record(request: Request) -> None:
+    session = request.session
+    if session.recorder and session.recorder.recording and request.value is None:
+        session.tell(f"The recording is in {session.stop_recording()}.")
+    else:
+        session.record(None if request.value is None else str(request.value))
+
+
+def save_take(request: Request) -> None:
+    path = request.session.save_take(None if request.value is None else str(request.value))
+    request.session.tell(f"The take is in {path}.")
+
+
+def focus(kind: str, request: Request) -> Undo:
+    session, before = request.session, request.session.focus
+    session.focus = kind
+    return partial(setattr, session, "focus", before)
+
+
+ACTIONS = {
+    "start": Action(start, "starts from beat 1, or from the start of the loop"),
+    "stop": Action(stop, "stops, until the next note or start"),
+    "start_stop": Action(start_or_stop, "starts or stops"),
+    "downbeat": Action(downbeat, "makes now beat 1"),
+    "tap": Action(tap, "sets the tempo from the last few taps"),
+    "metre": Action(metre, "changes to the metre given, such as 6/8, on the next bar line"),
+    "fill": Action(partial(cue, FILL), "plays a fill into the next bar"),
+    "ending": Action(partial(cue, ENDING), "ends the song"),
+    "panic": Action(lambda r: r.order(Order.PANIC), "stops, and silences everything"),
+    "drummer": Action(
+        lambda r: r.session.repertoire.pick_drummer(r.needed("a name, a file or a number")),
+        "picks the drummer given, by name or number, on the next bar line",
+    ),
+    "next_drummer": Action(lambda r: r.session.drummers.step(1), "picks the next drummer"),
+    "previous_drummer": Action(lambda r: r.session.drummers.step(-1), "picks the one before"),
+    "formula": Action(
+        lambda r: r.session.repertoire.pick_formula(r.needed("a name, a number or a formula")),
+        "picks the formula given, or none, on the next bar line",
+    ),
+    "next_formula": Action(lambda r: r.session.formulas.step(1), "picks the next formula"),
+    "previous_formula": Action(lambda r: r.session.formulas.step(-1), "picks the one before"),
+    "section": Action(
+        lambda r: r.session.sections.go(r.needed("a section's name or number")),
+        "goes to the section given, on the next bar line",
+    ),
+    "next_section": Action(lambda r: r.session.sections.step(1), "goes to the next section"),
+    "previous_section": Action(lambda r: r.session.sections.step(-1), "goes to the one before"),
+    "breed_drums": Action(partial(focus, "drummer"), "has the breeding actions work on drummers"),
+    "breed_bytebeat": Action(partial(focus, "formula"), "has them work on formulas"),
+    "next_candidate": Action(lambda r: r.session.nursery().step(1), "plays the next candidate"),
+    "previous_candidate": Action(lambda r: r.session.nursery().step(-1), "plays the one before"),
+    "like": Action(lambda r: r.session.nursery().rate(LIKE), "gives what you hear 10"),
+    "dislike": Action(
+        lambda r: r.session.nursery().reject(DISLIKE), "gives what you hear 0, and plays the next"
+    ),
+    "breed": Action(lambda r: r.session.nursery().breed(), "breeds, and plays the first child"),
+    "undo": Action(lambda r: r.session.nursery().undo(), "goes back a generation"),
+    "keep": Action(lambda r: r.session.nursery().keep(), "saves what you hear, and banks it"),
+    "learn_pads": Action(
+        lambda r: r.session.repertoire.learn_pads(),
+        "makes a drummer of the last bars played on the pads",
+    ),
+    "save_take": Action(save_take, "saves all that has been played as a MIDI file"),
+    "record": Action(record, "starts or ends a recording of the sound"),
+}

@@ -1,0 +1,121 @@
+"""A set: banks, sections, mixer, bindings and ports in one readable file, saved as it changes."""
+
+import re
+from contextlib import suppress
+from itertools import count
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
+
+from livedrum import storage
+from livedrum.bindings import Binding
+from livedrum.drummap import Channel
+from livedrum.errors import LivedrumError, one_of
+from livedrum.host.protocol import Devices
+from livedrum.storage import PathLike
+
+CLOCKS = ("internal", "midi", "jack", "follow")
+SYNCS = ("both", "tempo", "transport")
+SLOWEST, FASTEST = 20, 400
+MOST_ENTRIES = 128  # as many as Program Change can reach
+USUAL = "usual"  # the set that plays when none is named
+
+
+class Written(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A formula written out in the set itself."""
+
+    text: str
+    name: str = ""
+    mode: str = "bytebeat"
+    rate: float = 8000
+    dialect: str = "js"
+
+
+class Section(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A part of a song. What it leaves out stays as it is."""
+
+    name: str
+    drummer: str | None = None
+    formula: str | None = None
+    parameters: dict[str, float] = {}
+
+
+class Set(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """docs/formats.md explains each field."""
+
+    about: str = ""
+    drummers: Annotated[tuple[str, ...], Meta(max_length=MOST_ENTRIES)] = ()
+    formulas: Annotated[tuple[str | Written, ...], Meta(max_length=MOST_ENTRIES)] = ()
+    sections: Annotated[tuple[Section, ...], Meta(max_length=MOST_ENTRIES)] = ()
+    bpm: Annotated[float, Meta(ge=SLOWEST, le=FASTEST)] | None = None
+    metre: str | None = None
+    clock: str = "internal"
+    sync: str = "both"
+    count_in: bool = False
+    seed: int = 0
+    program_channel: Channel | None = None
+    drum_map: str = "general-midi"
+    drum_channel: Channel | None = None
+    parameters: dict[str, float] = {}
+    bindings: Annotated[tuple[Binding, ...], Meta(max_length=1024)] = ()
+    devices: Devices = Devices()
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "clock", one_of("clock", self.clock, CLOCKS))
+        force_setattr(self, "sync", one_of("sync", self.sync, SYNCS))
+        force_setattr(self, "parameters", {k.lower(): v for k, v in self.parameters.items()})
+        if self.metre:
+            metre_of(self.metre)
+
+    @classmethod
+    def load(cls, name_or_path: PathLike) -> "Set":
+        return storage.read_document(storage.find("sets", "set", name_or_path), "set", cls)
+
+    def save(self, path: PathLike) -> None:
+        storage.write_document(path, "set", self)
+
+
+def metre_of(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*([0-9]{1,2})\s*/\s*(1|2|4|8|16|32)\s*", text)
+    if not found or not 1 <= int(found[1]) <= 64:
+        raise LivedrumError(f"a metre is like 4/4 or 6/8, not {text!r}")
+    return int(found[1]), int(found[2])
+
+
+class SetFile:
+    """Where a set came from, and where its changes go.
+
+    A preset's go to the user's folder. If another livedrum or an editor has saved the file
+    meanwhile, they go to a numbered copy, so that neither's work is lost.
+    """
+
+    def __init__(self, name_or_path: PathLike) -> None:
+        own = storage.data_folder() / "sets"
+        self.usual = name_or_path == USUAL
+        self.source = (
+            own / "usual.json" if self.usual else storage.find("sets", "set", name_or_path)
+        )
+        shipped = self.source.resolve().is_relative_to(storage.preset_folder().resolve())
+        self.path = own / self.source.name if shipped else self.source
+        self._seen = self._stamp()
+
+    def read(self) -> Set:
+        return Set() if self.usual and not self.source.exists() else Set.load(self.source)
+
+    def step_aside(self) -> None:
+        """For a file that must be left as it is."""
+        stem = self.path.stem
+        free = (self.path.with_stem(f"{stem}-{number}") for number in count(2))
+        self.path, self._seen = next(path for path in free if not path.exists()), None
+
+    def write(self, value: Set) -> None:
+        if self._stamp() != self._seen:
+            self.step_aside()
+        value.save(self.path)
+        self._seen = self._stamp()
+
+    def _stamp(self) -> tuple[int, int] | None:
+        with suppress(OSError):
+            return self.path.stat().st_mtime_ns, self.path.stat().st_size
+        return None
