@@ -4,11 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from livedrum.bytebeat.breeding import FormulaBreeder as FormulaBreeder
+    from livedrum.bytebeat.features import features as features
     from livedrum.bytebeat.formula import Formula as Formula
     from livedrum.bytebeat.source import FormulaError as FormulaError
     from livedrum.drums.genome import Drummer as Drummer
     from livedrum.errors import LivedrumError as LivedrumError
     from livedrum.evolution import Evolution as Evolution
+    from livedrum.report import Report as Report
     from livedrum.session.session import Session as Session
     from livedrum.song import Song as Song
 
@@ -17,10 +20,13 @@ _HOMES = {
     "Drummer": "drums.genome",
     "Evolution": "evolution",
     "Formula": "bytebeat.formula",
+    "FormulaBreeder": "bytebeat.breeding",
     "FormulaError": "bytebeat.source",
     "LivedrumError": "errors",
     "Session": "session.session",
+    "Report": "report",
     "Song": "song",
+    "features": "bytebeat.features",
 }
 __all__ = list(_HOMES)
 

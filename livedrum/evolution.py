@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from random import Random, randrange
+from time import monotonic
 from typing import Any, Generic, Protocol, TypeVar
 
 import msgspec
@@ -17,7 +18,8 @@ G = TypeVar("G")
 
 OPERATORS = ("crossover", "mutation")
 LIKE, NEUTRAL, DISLIKE = 10, 5, 0
-ATTEMPTS = 200  # at one candidate, before a generation is left short
+# Spent on one candidate, before a generation is left short.
+ATTEMPTS, PATIENCE_SECONDS = 200, 5
 
 
 class Breeder(Protocol[G]):
@@ -215,18 +217,18 @@ class Evolution(Generic[G]):
             number += 1
         chance = Random(f"{self.seed}/{number}")
         born = [Candidate(f"{number}.{place + 1}", each) for place, each in enumerate(genomes)]
-        attempt = 0
-        while len(born) < self.size and attempt < ATTEMPTS:
+        attempt, deadline = 0, monotonic() + PATIENCE_SECONDS
+        while len(born) < self.size and attempt < ATTEMPTS and monotonic() < deadline:
             genome, parents = conceive(chance, attempt)
             attempt += 1
             if self.breeder.admits(genome, relatives, genomes):
                 names = tuple(parent.name for parent in parents)
                 born.append(Candidate(f"{number}.{len(born) + 1}", genome, names))
                 genomes.append(genome)
-                attempt = 0
+                attempt, deadline = 0, monotonic() + PATIENCE_SECONDS
         if not born:
             raise LivedrumError(
-                f"no new {self.breeder.kind} was worth hearing in {ATTEMPTS} tries;"
+                f"no new {self.breeder.kind} was worth hearing in {attempt} tries;"
                 " choose other parents, or allow more change"
             )
         self.generations[number] = Generation(number, self._run.current or None, origin, born)
