@@ -83,6 +83,8 @@ class Evolution(Generic[G]):
             self._save()
         else:
             self.restart(founders)
+            if size is None and self.size < breeder.size:
+                self.configure(breeder.size)  # a lone founder deserves more than one child
 
     @property
     def seed(self) -> int:

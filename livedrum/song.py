@@ -50,9 +50,10 @@ NOTE = np.dtype(
     ]
 )
 
-# Metas that describe one track, and metas that belong to the whole song.
+# Metas that describe one track, that belong to the whole song, and that go with a moment of it.
 _LABELS = (0x00, NAME, 0x04, 0x08, 0x09, 0x20, 0x21, 0x7F, END_OF_TRACK)
 _LANDMARKS = (0x06, TEMPO, 0x54, METRE, 0x59)
+_CUES = (0x05, 0x06, 0x07, END_OF_TRACK)
 
 
 class Track(NamedTuple):
@@ -215,6 +216,15 @@ class Song:
         ons, offs = _ons_and_offs(notes, self.resolution)
         file = self._file._replace(messages=kept)
         return Song(file.adding(offs, ons, metas=[(track, 0, NAME, b"Drums")]), self.name)
+
+    def delayed(self, beats: float) -> "Song":
+        """The song after a silence, as for a count-in. What sets it up stays at the start."""
+        if not 0 <= beats <= MAX_BEATS:
+            raise LivedrumError(f"a song is delayed by 0 to {MAX_BEATS:,} beats, not {beats:g}")
+        messages = self._file.messages.copy()
+        moves = (messages["tick"] > 0) | _is_note(messages) | is_meta(messages, *_CUES)
+        messages["tick"][moves] += _ticks(beats, self.resolution)
+        return Song(self._file._replace(messages=in_order(messages)), self.name)
 
     def save(self, path: PathLike) -> None:
         data = self._file.to_bytes()

@@ -210,6 +210,14 @@ def test_a_type_0_song_gains_a_drum_track(saved):
     assert (notes(song.band), song.drums["pitch"].tolist()) == (TUNE_NOTES, [38])
 
 
+def test_a_delayed_song_is_set_up_at_once_and_plays_later(saved):
+    song = parse(midi(CONDUCTOR, TUNE + "00 B0 07 50", "00 90 30 40  00 C0 05  60 80 30 00"))
+    later = song.delayed(3)
+    assert later.notes["beat"].tolist() == [3, 3, 4]
+    assert (later.tempos.tolist(), later.metres.tolist()) == ([[0, 100], [4, 120]], [[0, 3, 4]])
+    assert [tick for tick, _ in timed(saved(later).tracks[2])] == [0, 288, 384, 384]
+
+
 def test_the_drums_alone_still_line_up(saved):
     song = parse(midi(CONDUCTOR, BASS))
     alone = song.with_drums(events((4, 0x99, 38, 90)), alone=True)

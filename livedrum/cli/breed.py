@@ -50,10 +50,11 @@ def run(args: argparse.Namespace) -> None:
     size = len(founders) or args.children
     evolution = Evolution(FormulaBreeder(), founders, size=size, seed=args.seed, folder=args.run)
     if resumed and founders:
+        evolution.configure(len(founders))
         evolution.restart(founders)
     options = {"boldness": args.boldness, "filtered": args.filter}
     evolution.configure(
-        args.children or (FormulaBreeder.size if founders else None),
+        args.children or (max(FormulaBreeder.size, len(founders)) if founders else None),
         args.selection,
         **{name: value for name, value in options.items() if value is not None},
     )

@@ -140,6 +140,7 @@ def test_mutation_keeps_a_formulas_variables_and_a_tunes_scale():
 )
 def test_any_formula_that_the_machine_runs_can_be_a_parent(parent):
     children = [each.genome for each in Evolution(FormulaBreeder(), [parent], seed=1).breed()]
+    assert len(children) == 4
     for child in children:
         assert (child.mode, child.rate, child.dialect) == (parent.mode, parent.rate, parent.dialect)
         assert child.on_machine and verdict(child, [parent]) == "good"
