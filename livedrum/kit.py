@@ -73,9 +73,9 @@ class Strike:
 
 def kick(s: Strike, force: float) -> Any:
     body = s.mode(52, 0.11, 1.4 + 1.6 * force, 0.016) + 0.25 * s.mode(118, 0.035, 0.5)
-    beater = s.noise(1200, 5000) * s.fall(0.005) * 0.16 * force**2
+    beater = s.noise(1200, 5000) * s.fall(0.007) * 0.22 * force**2
     thud = s.noise(120, 700) * s.fall(0.014) * 0.1
-    return np.tanh((1 + 0.9 * force) * body) + beater + thud + 0.2 * s.stick()
+    return np.tanh((1 + 0.9 * force) * body) + beater + thud + (0.08 + 0.2 * force) * s.stick()
 
 
 def snare(s: Strike, force: float) -> Any:

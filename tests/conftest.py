@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.servers import running_jackd
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -23,6 +25,22 @@ def data_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("data")
     monkeypatch.setenv("LIVEDRUM_DATA", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_devices(monkeypatch):
+    """And from their screen, their speakers and their JACK server."""
+    monkeypatch.setenv("JACK_DEFAULT_SERVER", "livedrum-test-none")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", os.devnull)
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def jackd(no_devices):
+    need("jackd")
+    with running_jackd() as server:
+        yield server
 
 
 @pytest.fixture

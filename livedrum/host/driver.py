@@ -29,3 +29,8 @@ class Driver:
     def outgrown(self) -> bool:
         """Whether the server has changed in a way that only a new host can follow."""
         return False
+
+    def close(self) -> None:
+        """A JACK client that vanishes without a word gives every other client a dropout."""
+        if self.jack:
+            self.jack.close()

@@ -5,6 +5,7 @@ can deadlock or crash when a port is closed under a stream of messages.
 """
 
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -117,6 +118,13 @@ class Ports:
             if port not in kept:
                 with suppress(rtmidi.RtMidiError):
                     port.close_port()
+
+    def close(self) -> None:
+        ports = [source.port for source in self.inputs.values()] + [*self.outputs.values()]
+        self.inputs, self.outputs = {}, {}
+        time.sleep(0.005)  # for the MIDI thread to let go of them
+        for port in ports:
+            port.delete()
 
     def _join(self, make: Callable[[], Any], name: str) -> Any:
         """A port joined to the device `name`, or None."""

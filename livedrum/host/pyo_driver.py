@@ -93,6 +93,12 @@ class PyoDriver(Driver):
     def outgrown(self) -> bool:
         return self.jack is not None and self.jack.block != self.block
 
+    def close(self) -> None:
+        if self.jack:
+            self._server.stop()
+            self._server.shutdown()
+        super().close()
+
     def _play(self) -> None:
         if self.jack and not self.jack.callbacks.keep_up(self.engine, self.block):
             return

@@ -92,6 +92,8 @@ class Server:
                     break
         finally:
             self._fall_silent()
+        if not self._wiring.reason_to_leave:
+            self._wiring.close()
 
     def _obey(self) -> Begin | None:
         """Until Begin comes, or the pipe closes."""

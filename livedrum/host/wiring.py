@@ -1,7 +1,6 @@
 """Watches the devices from the host: what is plugged in, and whether the sound server lives."""
 
 import threading
-import time
 
 from livedrum.host import names, protocol
 from livedrum.host.courier import Courier, release_notes
@@ -23,6 +22,7 @@ class Wiring(threading.Thread):
         self._ports = Ports(setup.devices, self._tell, sends=not driver.carries_midi)
         self._patchbay: Patchbay | None = None
         self._last = protocol.Wiring([], setup.connections)
+        self._closing = threading.Event()
         self.reason_to_leave = ""
         self.systems = self._ports.systems
 
@@ -55,12 +55,18 @@ class Wiring(threading.Thread):
     def run(self) -> None:
         raise_priority(1)
         polls = 0
-        while not self.reason_to_leave:
-            time.sleep(POLL_SECONDS)
+        while not self.reason_to_leave and not self._closing.wait(POLL_SECONDS):
             polls += 1
             self.reason_to_leave = self._sound_change(polls % POLLS_PER_RETRY == 0)
             if not self.reason_to_leave:
                 self._refresh()
+
+    def close(self) -> None:
+        """Only while the sound server lives: without it, closing a port hangs."""
+        self._closing.set()
+        self.join()
+        self._driver.close()
+        self._ports.close()
 
     def _sound_change(self, retry: bool) -> str:
         driver = self._driver
