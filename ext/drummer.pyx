@@ -262,7 +262,8 @@ cdef class DrummerPlugin(Plugin):
         if tick.into_bar == 0:
             self.limbs.guard()
         self.limbs.lift()
-        self.scaffold.expect(&self.hearing, tick, line.outside)
+        if not self.limbs.literal:
+            self.scaffold.expect(&self.hearing, tick, line.outside)
         self.scaffold.conduct(
             line, &self.feel, tick, bar, max(0.0, tick.beat - self.downbeat), self.values
         )

@@ -15,7 +15,7 @@ cdef double ticks_per_beat(const Timeline* line, const Feel* feel) noexcept nogi
     return feel.ticks_per_beat
 
 
-cdef double pulse_beats(int numerator, int denominator) noexcept nogil:
+cpdef double pulse_beats(int numerator, int denominator) noexcept nogil:
     if denominator < 8:
         return 1
     return (3 if numerator % 3 == 0 else 2) * 4.0 / denominator

@@ -116,6 +116,8 @@ cdef class Scaffold:
                 value = one.struck == tick.beat or self.expected >> one.number & 1
             elif one.source == BUSY:
                 value = hearing.busy
+            elif one.source == REGISTER and self.expected >> one.number & 1:
+                value = 1
             elif one.source == REGISTER or one.source == CHANNEL or one.source == TRACK:
                 value = spike(tick.beat - one.struck, one.length)
             else:

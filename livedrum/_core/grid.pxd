@@ -33,6 +33,7 @@ cdef struct Tick:
     bint weak  # falls between eighth notes
 
 
+cpdef double pulse_beats(int numerator, int denominator) noexcept nogil
 cdef Tick tick_after(const Timeline* line, const Feel* feel, double beat) noexcept nogil
 
 # The step of a groove for the moment `into_bar` beats into bar number `bar` of the line's metre.

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from livedrum import storage
 from livedrum._core.cppn import ACTIVATIONS, MOST_LINKS, MOST_NODES
+from livedrum._core.genes import FIRST_HIDDEN
+from livedrum._core.grid import pulse_beats
 from livedrum._core.limbs import MOST_FILL_DRUMS, MOST_VOICES
 from livedrum._core.scaffold import MOST_INPUTS
 from livedrum.drums.form import Form, form_of
@@ -29,7 +31,6 @@ Bars = Annotated[int, Meta(ge=1, le=1024)]
 Hits = NDArray[np.void]  # EVENTs: beat, data1 (the drum's note) and data2 (its velocity)
 Genes = tuple[int, int, list[tuple[int, int, bool]], list[tuple[int, int, float, bool]]]
 
-FIRST_HIDDEN = 1024  # lower markings are those of inputs and outputs
 MAX_GROOVE_STEPS = 4096
 
 
@@ -56,6 +57,11 @@ class Voice(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def note(self) -> int:
         return note_of(self.drum)
+
+    @property
+    def bars(self) -> list[str]:
+        """The groove, as bare digits."""
+        return "".join(self.groove.split()).replace(".", "0").strip("|").split("|")
 
 
 class Node(Struct, frozen=True, array_like=True):
@@ -127,6 +133,10 @@ class Drummer(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_field
     def steps_per_bar(self) -> int:
         return -(-4 * self.metre[0] * self.ticks_per_beat // self.metre[1])
 
+    @property
+    def steps_per_pulse(self) -> int:
+        return max(1, round(pulse_beats(*self.metre) * self.ticks_per_beat))
+
     @cached_property
     def sources(self) -> dict[str, Source]:
         """Every input by name, the grooves last."""
@@ -173,7 +183,11 @@ class Drummer(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_field
             replace(voice, activation=ACTIVATIONS[nodes[inputs + at][1]])
             for at, voice in enumerate(changes.pop("voices", self.voices))
         )
-        wired = tuple(Link(names[a], names[b], round(w, 4), on) for a, b, w, on in links)
+        # Each weight in the fewest digits that give the same single-precision number.
+        wired = tuple(
+            Link(names[source], names[target], float(str(np.float32(weight))), on)
+            for source, target, weight, on in links
+        )
         return replace(self, voices=voices, hidden=hidden, links=wired, **changes)
 
     def recipe(
@@ -210,6 +224,15 @@ class Drummer(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_field
         return song.score(self.hears_drums, metres).answers(plugin)
 
 
+def timing_of(song: "Song", beat: float | None = None) -> dict[str, Any]:
+    """The `bpm` and `metre` of a drummer made from a song: those at `beat`, or else halfway."""
+    beat = song.end_beat / 2 if beat is None else beat
+    bpm = float(song.tempos[song.tempos[:, 0] <= beat][-1, 1])
+    _, numerator, denominator = map(int, song.metres[song.metres[:, 0] <= beat][-1])
+    metre = (numerator, denominator) if numerator <= 64 and denominator <= 32 else (4, 4)
+    return {"bpm": round(min(max(bpm, 20), 400), 2), "metre": metre}
+
+
 def _place(end: str | int, places: dict[str | int, int]) -> int:
     if end not in places and isinstance(end, str):
         end = " ".join(end.lower().split())
@@ -220,7 +243,7 @@ def _place(end: str | int, places: dict[str | int, int]) -> int:
 
 @lru_cache(1024)
 def _groove(voice: Voice, steps: int) -> Source:
-    bars = "".join(voice.groove.split()).replace(".", "0").strip("|").split("|")
+    bars = voice.bars
     if len(bars) * steps > MAX_GROOVE_STEPS:
         raise LivedrumError(f'the {voice.drum}\'s "groove" is over {MAX_GROOVE_STEPS} ticks long')
     for number, bar in enumerate(bars, 1):
