@@ -38,7 +38,7 @@ cpdef enum Control:
 USUAL_REST_BARS = 4
 
 cdef double LATEST = 0.05  # seconds after its tick that a hit may still sound
-cdef double FASTEST = 0.075  # seconds; where ticks are closer, the weak ones are left out
+cdef double FASTEST = 0.075  # seconds; closer ticks lose their weak ones, unless written so
 cdef double CLOCK_JITTER = 0.005  # seconds
 cdef double USUAL_VELOCITY = 96
 cdef double JUST = 1e-4  # beats
@@ -53,7 +53,7 @@ cdef class DrummerPlugin(Plugin):
     cdef Feel feel
     cdef Habits habits
     cdef int inputs, nodes, rest_bars
-    cdef double rate, swing, fills, dynamics, more_dynamics
+    cdef double rate, fastest, swing, fills, dynamics, more_dynamics
     cdef double entry, downbeat  # the beats where the drums come in, and where phrases count from
     cdef int64_t first_bar  # the downbeat's
 
@@ -83,6 +83,7 @@ cdef class DrummerPlugin(Plugin):
         )
         if self.scaffold.count != genes.inputs or self.limbs.count != genes.outputs:
             raise ValueError("the network does not fit its inputs and drums")
+        self.fastest = min(FASTEST, 54.0 / settings["bpm"] / settings["ticks_per_beat"])
         self.swing, self.fills = settings["swing"], settings["fills"]
         self.dynamics, self.rest_bars = settings["dynamics"], USUAL_REST_BARS
         self.entry, self.downbeat, self.first_bar, ending = settings["form"]
@@ -140,7 +141,7 @@ cdef class DrummerPlugin(Plugin):
         elif number == FOLLOW:
             self.scaffold.follow = within(0, value, 2)
         elif number == SWING:
-            self.feel.swing = within(0, self.swing + value, 1.5)
+            self.feel.swing = self.swing + value
         elif number == TIME:
             self.feel.speed = 0.5 if value < -0.5 else 2 if value > 0.5 else 1
             self.joining |= self.started
@@ -240,9 +241,7 @@ cdef class DrummerPlugin(Plugin):
         if line.outside:
             until = tick.due - CLOCK_JITTER * self.rate / line.frames_per_beat
         self.place_notes(until)
-        self.answering = -JUST < tick.beat < line.end_beat - JUST and (
-            tick.due > self.entry - tick.beats / 2
-        )
+        self.answering = self.entry - JUST < tick.beat < line.end_beat - JUST
         if self.answering:
             self.think(line, tick)
             self.answer(block, frame, True)
@@ -287,18 +286,22 @@ cdef class DrummerPlugin(Plugin):
                 self.trace[self.traced - 1, 2 + i] = self.values[i]
         if not audible or (
             tick.weak and not self.limbs.literal and mood != CLOSING
-            and tick.beats * block.timeline.frames_per_beat < FASTEST * self.rate
+            and tick.beats * block.timeline.frames_per_beat < self.fastest * self.rate
         ):
             return
         self.limbs.answers = block.answers
         self.limbs.hit = Event(tick.due, 0, frame, 0, NOTE_ON | DRUM_CHANNEL, 0, 0)
         self.limbs.gain = 1
         if self.hearing.heard:
-            self.limbs.gain += <float>(
-                0.75 * within(0, self.dynamics + self.more_dynamics, 1.3)
-                * (self.hearing.loudness / USUAL_VELOCITY - 1)
+            self.limbs.gain = <float>dynamic_gain(
+                self.hearing.loudness, self.dynamics + self.more_dynamics
             )
         self.limbs.play(&self.values[self.inputs], tick, mood, self.stroke)
+
+
+cpdef double dynamic_gain(double loudness, double dynamics) noexcept nogil:
+    """What a band that plays at this velocity multiplies the drums' velocities by."""
+    return 1 + 0.75 * within(0, dynamics, 1.3) * (loudness / USUAL_VELOCITY - 1)
 
 
 cdef inline double within(double low, double value, double high) noexcept nogil:

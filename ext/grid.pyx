@@ -37,14 +37,17 @@ cdef Place place_in(int numerator, int denominator, double into_bar, double rate
 
 
 cdef double swung(const Timeline* line, const Feel* feel, double into_bar) noexcept nogil:
-    """How much later a tick sounds. Triplets and compound time have their own lilt."""
-    cdef double pair = feel.swing_beats, phase
-    if feel.swing == 0 or feel.ticks_per_beat % 3 == 0:
-        return 0
+    """How much later a tick sounds: a pair's second note moves between straight and dotted."""
+    cdef double pair = feel.swing_beats, second = 0.5, swing = max(0.0, min(feel.swing, 1.5)), phase
     if line.denominator >= 8:
-        pair = min(pair, 8.0 / line.denominator / 2)
-    phase = fmod(into_bar, pair)
-    return feel.swing * min(phase, pair - phase) / 3
+        pair = min(pair, 4.0 / line.denominator)  # its eighths have their own lilt
+    elif feel.ticks_per_beat % 3 == 0:
+        second, swing = 2 / 3.0, max(-1.0, min(feel.swing, 0.5))
+        pair = 3.0 / feel.ticks_per_beat
+    if swing == 0:
+        return 0
+    phase = max(0.0, fmod(into_bar / pair + SLACK, 1) - SLACK)
+    return swing / 6 * pair * min(phase / second, (1 - phase) / (1 - second))
 
 
 cdef Tick tick_after(const Timeline* line, const Feel* feel, double beat) noexcept nogil:

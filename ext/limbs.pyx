@@ -66,7 +66,7 @@ cdef int claim(int note):
 
 
 cdef class Limbs:
-    """`voices` has a (note, threshold, least, most, soft, loud) for each output."""
+    """`voices` has a (note, threshold, least, most, soft, loud, accents) for each output."""
 
     def __init__(self, voices, fill_notes, int crash_note, bint literal):
         cdef Voice* voice
@@ -74,7 +74,8 @@ cdef class Limbs:
             raise ValueError("too many drums")
         for _, output in sorted([(claim(row[0]), i) for i, row in enumerate(voices)]):
             voice = &self.voices[self.count]
-            note, voice.threshold, voice.least, voice.most, voice.soft, voice.loud = voices[output]
+            note, voice.threshold, voice.least, voice.most = voices[output][:4]
+            voice.soft, voice.loud, voice.accents = voices[output][4:]
             voice.output, voice.note, voice.family = output, note & 127, family_of(note)
             if voice.family == KICK:
                 self.kick_note = voice.note
@@ -131,10 +132,13 @@ cdef class Limbs:
         self, const float* outputs, const Tick* tick, Mood mood, Stroke stroke
     ) noexcept nogil:
         cdef int i
-        cdef float force
+        cdef float force, velocity, stress = 1
         cdef Voice* voice
         if mood == SILENT:
             return
+        # However hard the band leans on the ticks between, the pulse stays on top.
+        if tick.place.step and not self.literal:
+            stress = 0.78 if tick.weak else 0.9
         if mood == CRASHING or mood == CLOSING:
             self.strike(self.crash_note, 112 if mood == CLOSING else 100)
             self.strike(self.kick_note, 112)
@@ -145,6 +149,8 @@ cdef class Limbs:
             force = self.force(voice, outputs)
             if force <= 0:
                 continue
+            if voice.accents:
+                force = outputs[voice.accents]
             if mood == THIN:
                 # Only the pulse is left, and the first stroke of the bar.
                 if tick.place.step or (tick.place.pulse and voice.family not in (HAT, RIDE)):
@@ -155,7 +161,8 @@ cdef class Limbs:
                 voice.family == SNARE and force > 0.6 and tick.place.step == 0
             ):
                 continue
-            self.strike(voice.note, voice.soft + force * (voice.loud - voice.soft))
+            velocity = voice.soft + force * (voice.loud - voice.soft)
+            self.strike(voice.note, velocity if voice.accents else stress * velocity)
         if mood == FILLING and stroke.drum >= 0 and not self.hands:
             self.strike(self.fill_notes[stroke.drum], 120 * stroke.force)
 

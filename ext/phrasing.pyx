@@ -102,7 +102,10 @@ cdef double habitual_fill(
     bits = mix(habits.seed, bar)
     if fraction(bits) >= 2 * habits.fills - (not second):
         return INFINITY
-    if second and tick.place.pulses > 3 and fraction(mix(bits, 1)) < habits.fills - 0.2:
+    # Longer fills are kept for every fourth phrase, unless there are to be many.
+    if second and tick.place.pulses > 3 and hearing.busy > -0.3 and (
+        (bar + 1) % (4 * habits.phrase_bars) == 0 or habits.fills > 0.75
+    ) and fraction(mix(bits, 1)) < habits.fills:
         pulse *= 2
     return floor(2 * (tick.bar_beats - pulse)) / 2
 

@@ -9,7 +9,7 @@ cdef struct Feel:
     int ticks_per_beat
     int numerator  # of the metre that the grooves are written in
     int denominator
-    double swing  # 0 is straight, and 1 a triplet
+    double swing  # 1 turns straight notes into triplets, and -1 triplets into straight notes
     double swing_beats  # the length of a swung pair
     double speed  # 0.5, 1 or 2
     double looseness

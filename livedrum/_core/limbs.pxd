@@ -24,6 +24,7 @@ cdef enum Family:
 
 cdef struct Voice:
     int output  # of the network
+    int accents  # an input that sets its velocity, counted back from the outputs; or 0
     int note
     Family family
     float threshold  # the genome's

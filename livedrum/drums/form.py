@@ -36,14 +36,19 @@ def form_of(song: "Song", metres: NDArray[np.float64]) -> Form:
     if not len(band):
         return Form()
     first, last = float(band["beat"][0]), float(band["beat"][-1])
+    entry = max(0, first - EARLY_BEATS)
     number, start, end = bar_around(metres, first + EARLY_BEATS)
-    _, after, next_end = bar_around(metres, end)
-    if first - start >= (end - start) / 2 or end - start <= (next_end - after) / 2:
+    next_end = bar_around(metres, end)[2]
+    if end - start < next_end - end - 1e-6 and number == 0:
+        number, start, entry = 1, end, end  # a pickup with a short bar of its own
+    elif first - start >= (end - start) / 2:
         number, start = number + 1, end  # a pickup
+    elif start in metres[:, 0]:
+        entry = max(entry, start)
     # The closing stroke goes with the last chord, unless that rings on for bars.
     final = float((band["beat"] + band["length"]).max()) - 2 * EARLY_BEATS
     _, last_start, last_end = bar_around(metres, max(final, last))
+    if last_start <= start:
+        return Form(entry, start, number)
     rings_on = last < 2 * last_start - last_end - EARLY_BEATS or last < start + 1
-    return Form(
-        first, start, number, None if last_start <= start else last_start if rings_on else last
-    )
+    return Form(entry, start, number, last_start if rings_on else last)

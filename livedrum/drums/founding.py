@@ -44,7 +44,7 @@ def starting_point(
         raise LivedrumError(f"inputs times drums is over the limit of {MOST_LINKS - 2}")
     voices = tuple(_voice(style, drum, played) for drum in played)
     nodes = {*heard, *played, *(node.marking for node in style.hidden)}
-    nodes |= {f"{voice.drum} groove" for voice in voices if voice.groove}
+    nodes |= {name for voice in voices for name in voice.rows}
     links = [link for link in style.links if link.source in nodes and link.target in nodes]
     for voice in voices:
         if voice.groove and voice.drum not in style.drums:

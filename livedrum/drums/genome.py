@@ -45,6 +45,7 @@ class Voice(Struct, frozen=True, forbid_unknown_fields=True):
 
     drum: str
     groove: str = ""  # a digit a tick, with . for 0 and | between bars; the input "DRUM groove"
+    accents: str = ""  # the same, for velocities that owe nothing to the level
     activation: str = "linear"
     threshold: Annotated[float, Meta(ge=0, le=0.99)] = 0.5  # the level over which it strikes
     velocities: tuple[Velocity, Velocity] = (50, 110)  # at the threshold, and at a level of 1
@@ -59,9 +60,10 @@ class Voice(Struct, frozen=True, forbid_unknown_fields=True):
         return note_of(self.drum)
 
     @property
-    def bars(self) -> list[str]:
-        """The groove, as bare digits."""
-        return "".join(self.groove.split()).replace(".", "0").strip("|").split("|")
+    def rows(self) -> dict[str, str]:
+        """Its groove and its accents, where it has them, by their names as inputs."""
+        rows = {f"{self.drum} groove": self.groove, f"{self.drum} accents": self.accents}
+        return {name: text for name, text in rows.items() if text}
 
 
 class Node(Struct, frozen=True, array_like=True):
@@ -87,10 +89,10 @@ class Drummer(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_field
     bpm: Annotated[float, Meta(ge=20, le=400)] = 120
     metre: tuple[Annotated[int, Meta(ge=1, le=64)], Literal[1, 2, 4, 8, 16, 32]] = (4, 4)
     ticks_per_beat: Literal[2, 3, 4, 6, 8] = 4
-    swing: Annotated[float, Meta(ge=0, le=1.5)] = 0
+    swing: Annotated[float, Meta(ge=-1, le=1.5)] = 0
     swing_note: Literal[8, 16] = 8
     dynamics: Share = 1
-    fills: Share = 0.6
+    fills: Share = 0.5
     phrase_bars: Bars = 4
     song_bars: Bars = 32
     fill: tuple[str, ...] = ("snare", "high tom", "mid tom", "low tom")
@@ -146,8 +148,8 @@ class Drummer(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_field
             for name in self.inputs
         }
         for voice in self.voices:
-            if voice.groove:
-                sources[f"{voice.drum} groove"] = _groove(voice, self.steps_per_bar)
+            for name, text in voice.rows.items():
+                sources[name] = _groove(name, text, self.steps_per_bar)
         return sources
 
     @cached_property
@@ -197,19 +199,26 @@ class Drummer(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_field
         form = Form()
         if song is not None and not self.literal:
             form = form_of(song, song.metres if metres is None else np.reshape(metres, (-1, 3)))
+        back = {name: at - len(self.sources) for at, name in enumerate(self.sources)}
         settings = {
             "name": self.name,
             "seed": seed % (1 << 64),
             "form": tuple(form),
             "network": self.genes,
             "inputs": [tuple(source) for source in self.sources.values()],
-            "voices": [(v.note, v.threshold, *v.density, *v.velocities) for v in self.voices],
+            "voices": [
+                (v.note, v.threshold, *v.density, *v.velocities, back.get(f"{v.drum} accents", 0))
+                for v in self.voices
+            ],
             "fill": [note_of(drum) for drum in self.fill],
             "crash": note_of(self.crash) if self.crash else 0,
             "swing_beats": 8 / self.swing_note,
         }
-        plain = ("metre", "ticks_per_beat", "swing", "dynamics", "fills", "phrase_bars", "literal")
-        return Recipe("drummer", settings | {field: getattr(self, field) for field in plain})
+        for field in ("bpm", "metre", "ticks_per_beat", "swing"):
+            settings[field] = getattr(self, field)
+        for field in ("dynamics", "fills", "phrase_bars", "literal"):
+            settings[field] = getattr(self, field)
+        return Recipe("drummer", settings)
 
     @property
     def hears_drums(self) -> bool:
@@ -241,14 +250,17 @@ def _place(end: str | int, places: dict[str | int, int]) -> int:
     return places[end]
 
 
+def bars_of(groove: str) -> list[str]:
+    """As bare digits."""
+    return "".join(groove.split()).replace(".", "0").strip("|").split("|")
+
+
 @lru_cache(1024)
-def _groove(voice: Voice, steps: int) -> Source:
-    bars = voice.bars
+def _groove(name: str, text: str, steps: int) -> Source:
+    bars = bars_of(text)
     if len(bars) * steps > MAX_GROOVE_STEPS:
-        raise LivedrumError(f'the {voice.drum}\'s "groove" is over {MAX_GROOVE_STEPS} ticks long')
+        raise LivedrumError(f"the {name} is over {MAX_GROOVE_STEPS} ticks long")
     for number, bar in enumerate(bars, 1):
         if len(bar) != steps or not (bar.isascii() and bar.isdecimal()):
-            raise LivedrumError(
-                f'bar {number} of the {voice.drum}\'s "groove" should be {steps} digits or dots'
-            )
+            raise LivedrumError(f"bar {number} of the {name} should be {steps} digits or dots")
     return Source("groove", len(bars), tuple(int(digit) / 9 for digit in "".join(bars)))

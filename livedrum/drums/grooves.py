@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from random import Random
 
 from livedrum._core.limbs import family
-from livedrum.drums.genome import Drummer, Voice
+from livedrum.drums.genome import Drummer, Voice, bars_of
 
 SOUNDING = 5  # the lowest digit that plays with no help from the band
 
@@ -42,7 +42,7 @@ def plain_groove(note: int, drummer: Drummer) -> str:
 def varied(voice: Voice, drummer: Drummer, boldness: float, chance: Random) -> str:
     """The groove with one change."""
     pulse, kind = drummer.steps_per_pulse, family(voice.note)
-    bars = [[int(digit) for digit in bar] for bar in voice.bars]
+    bars = [[int(digit) for digit in bar] for bar in bars_of(voice.groove)]
     keeps_time = voice.drum in ("hat", "ride") or kind == "percussion"
     if keeps_time and pulse in _TIMEKEEPING and chance.random() < 0.3 + 0.6 * boldness:
         cell = [int(digit) for digit in chance.choice(_TIMEKEEPING[pulse]).replace(".", "0")]

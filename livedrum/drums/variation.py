@@ -87,7 +87,7 @@ def crossed(one: Drummer, other: Drummer, locked: Collection[str], chance: Rando
         for voice in other.voices:
             if voice.drum in one.drums and voice.drum not in locked and chance.random() < 0.5:
                 at = one.drums.index(voice.drum)
-                if bool(voice.groove) == bool(voices[at].groove):
+                if voice.rows.keys() == voices[at].rows.keys():
                     voices[at] = voice
     return one.with_genes(network, voices=tuple(voices))
 
