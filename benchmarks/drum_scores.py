@@ -6,6 +6,7 @@ follow    correlation, over all pairs of bars, of how far the drums differ and h
 playable  no drum is silent, and neither kick nor snare strikes on over half the sixteenths
 """
 
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,7 +48,7 @@ def rock_beat(song):
     """The baseline: kick on 1 and 3, snare on 2 and 4, hats on the eighths."""
     lines = bar_lines(song)
     return [
-        np.concatenate([np.arange(a + at, b, step) for a, b in zip(lines, lines[1:], strict=False)])
+        np.concatenate([np.arange(a + at, b, step) for a, b in pairwise(lines)])
         for at, step in ((0, 2), (1, 2), (0, 0.5))
     ]
 
@@ -108,7 +109,7 @@ def score(song, got, from_bar=0):
 
 
 def songs_in(folder: Path, half: str) -> list[Song]:
-    """Those with a band and a kit. By path, every other one is "tuning", and the rest "held-out"."""
+    """Those with a band and a kit. By path, they are "tuning" and "held-out" in turn."""
     songs = [Song.load(path) for path in sorted(folder.rglob("*.mid"))]
     songs = [s for s in songs if len(s.band) >= 50 and sum(map(len, written(s))) >= 50]
     return songs[half == "held-out" :: 2]

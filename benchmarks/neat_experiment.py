@@ -30,7 +30,7 @@ VARIANTS = {
 
 def breed_target(song: Song, seed: int) -> Song:
     """In place of a listener, each generation's parent is the one whose levels vary the most."""
-    start = starting_point(Drummer.load("paper"), scaffold_of(song))
+    start = starting_point(Drummer.preset("paper"), scaffold_of(song))
     run = Evolution(DrummerBreeder(start, song), seed=seed)
 
     def with_part(candidate: Candidate) -> Song:
@@ -80,7 +80,6 @@ def main() -> None:
         breed_target(args.song, args.seed).save(path)
     target, curves = Song.load(path), {}
     for number, (name, (inputs, recurrent)) in enumerate(VARIANTS.items()):
-        inputs = scaffold_of(target) if inputs == ["scaffold"] else inputs
         files = [args.folder / f"variant{number}-run{run}.npy" for run in range(RUNS)]
         for seed, file in enumerate(files):
             if not file.exists():

@@ -9,7 +9,7 @@ cdef double OVERHANG = 0.3  # beats that a note may ring into a bar which still 
 
 # A pulse of a fill, read from the right. The later rows leave more room.
 cdef int[6] IN_THREE = [0b111, 0b111, 0b111, 0b101, 0b111, 0b101]
-cdef int[6] IN_FOUR = [0b1111, 0b1111, 0b1101, 0b0111, 0b1101, 0b0101]
+cdef int[6] IN_FOUR = [0b1111, 0b1111, 0b1101, 0b0111, 0b1101, 0b0111]
 cdef int[6] IN_SIX = [0b111101, 0b010111, 0b110101, 0b010101, 0b011101, 0b010101]
 
 

@@ -50,7 +50,8 @@ class Audition:
     """Gives what `Drummer.play` gives, without preparing the song again for each drummer."""
 
     def __init__(self, song: Song, seed: int = 0, metres: ArrayLike | None = None) -> None:
-        self.song, self.seed, self.metres = song, seed, metres
+        self.song, self.seed = song, seed
+        self.metres = song.metres if metres is None else np.array(metres, float).reshape(-1, 3)
         self._scores: dict[bool, Score] = {}
         self._hits: dict[Drummer, Hits] = {}
 
@@ -63,9 +64,10 @@ class Audition:
 
     def trace(self, drummer: Drummer, **controls: float) -> Trace:
         score, plugin = self._score(drummer), self._plugin(drummer, **controls)
-        bar_lines = len(self.song.metres) + len(self.song.bar_lines)
+        # A bar whose length is no whole number of ticks has one more.
         rate = drummer.ticks_per_beat * (2 if controls.get("time", 0) > 0 else 1)
-        rows = np.zeros((int(score.end_beat * rate) + 2 * bar_lines, 2 + len(drummer.nodes)))
+        rate += (self.metres[:, 2] / (4 * self.metres[:, 1])).max()
+        rows = np.zeros((int(score.end_beat * rate) + len(self.metres), 2 + len(drummer.nodes)))
         plugin.record(rows)
         hits = score.answers(plugin)
         rows = rows[: plugin.traced]

@@ -34,10 +34,11 @@ class Options(msgspec.Struct, frozen=True):
 
 
 class DrummerBreeder:
-    """Each founder comes from one of `starts`. Candidates are judged by what they play to `song`.
+    """Each founder comes from one of `starts`, most often the first.
 
     A literal start, such as `paper`, gives the published first generation over its inputs and
-    drums. Any other gives variations on its groove.
+    drums. Any other gives variations on its groove. Candidates are judged by what they play to
+    `song`.
     """
 
     kind = "drummer"
@@ -62,7 +63,7 @@ class DrummerBreeder:
         self._part = lru_cache(REMEMBERED)(lambda drummer: Part(audition.hits(drummer)))
 
     def founder(self, chance: Random, attempt: int) -> Drummer:
-        start = chance.choice(self.starts)
+        start = self.starts[0] if chance.random() < 0.25 else chance.choice(self.starts)
         start = replace(start, **_christening([start], chance))
         if not start.literal:
             return variation.groove_founder(start, self._boldness(attempt), chance)
@@ -78,7 +79,7 @@ class DrummerBreeder:
     def child(
         self, parents: Sequence[Drummer], operator: str | None, chance: Random, attempt: int
     ) -> Drummer:
-        child, locked = parents[0], self._locked(parents[0])
+        child, locked = parents[0], self.locked(parents[0])
         if len(locked) == len(child.voices):
             raise LivedrumError("every drum is locked, so there is nothing left to breed")
         mates = len(parents) > 1 and operator != "mutation"
@@ -99,7 +100,7 @@ class DrummerBreeder:
             # A large generation cannot keep so far apart.
             most = min(0.97, FOUNDERS_ALIKE + 0.002 * max(0, len(siblings) - 16))
             return all(likeness(part, self._part(other)) <= most for other in siblings)
-        locked, boldness = [note_of(drum) for drum in self._locked(genome)], self.options.boldness
+        locked, boldness = [note_of(drum) for drum in self.locked(genome)], self.options.boldness
         steps = [difference(part, self._part(parent), locked) for parent in parents]
         least, most = 0.03 + 0.06 * boldness, 0.15 + 0.85 * boldness**2
         if len(locked) or genome.literal:
@@ -119,7 +120,7 @@ class DrummerBreeder:
     def _boldness(self, attempt: int) -> float:
         return min(1, self.options.boldness + attempt / 60)
 
-    def _locked(self, drummer: Drummer) -> list[str]:
+    def locked(self, drummer: Drummer) -> list[str]:
         locks = self.options.locks
         return [v.drum for v in drummer.voices if v.drum in locks or family(v.note) in locks]
 

@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from livedrum._core.grid import pulse_beats
+from livedrum._core.plugin import EVENT
+from livedrum.drums.names import NOTES
+
 if TYPE_CHECKING:
     from livedrum.song import Song
 
@@ -29,6 +33,27 @@ def bar_around(metres: NDArray[np.float64], beat: float) -> tuple[int, float, fl
     bars = math.floor((beat - metres[row, 0]) / lengths[row] + 1e-9)
     start = float(metres[row, 0] + bars * lengths[row])
     return int(before) + bars, start, float(min([start + lengths[row], *metres[row + 1 :, 0]]))
+
+
+def rebarred(
+    metres: NDArray[np.float64], metre: tuple[int, int] | None, downbeat: float
+) -> NDArray[np.float64]:
+    """One metre throughout (by default that at `downbeat`), with a bar starting on `downbeat`."""
+    numerator, denominator = metre or metres[metres[:, 0] <= max(downbeat, 0)][-1, 1:]
+    first = downbeat % (4 * numerator / denominator)
+    return np.array([(beat, numerator, denominator) for beat in sorted({0, first})], float)
+
+
+def count_in(form: Form, metres: NDArray[np.float64]) -> tuple[float, NDArray[np.void]]:
+    """The beats by which a song must be delayed for a bar of clicks to fit, and those clicks."""
+    numerator, denominator = map(int, metres[metres[:, 0] <= form.downbeat][-1, 1:])
+    bar, pulse = 4 * numerator / denominator, pulse_beats(numerator, denominator)
+    delay = bar if form.downbeat < bar else 0
+    clicks = np.zeros(max(1, int(bar / pulse)), EVENT)
+    clicks["beat"] = form.downbeat + delay - bar + pulse * np.arange(len(clicks))
+    clicks["status"], clicks["data1"], clicks["data2"] = 0x99, NOTES["side stick"], 80
+    clicks["data2"][0] = 105
+    return delay, clicks
 
 
 def form_of(song: "Song", metres: NDArray[np.float64]) -> Form:

@@ -27,6 +27,21 @@ def scaffold_of(song: Song) -> list[str]:
     return [f"channel {channel + 1}" for channel in channels]
 
 
+def inputs_for(song: Song, names: Iterable[str]) -> list[str]:
+    """With "scaffold" spelled out, and each channel and track checked against the song."""
+    parts = [f"channel {channel + 1}" for channel in song.channels]
+    parts += [f"track {track.number + 1}" for track in song.tracks]
+    inputs = []
+    for name in names:
+        inputs += scaffold_of(song) if name.strip().lower() == "scaffold" else [input_name(name)]
+    for name in inputs:
+        if name.startswith(("channel", "track")) and name not in parts:
+            raise LivedrumError(
+                f"{song.name} has no notes on {name}; it has {', '.join(parts[:40])}"
+            )
+    return inputs
+
+
 def literal_voice(drum: str, threshold: float = AUDIBLE) -> Voice:
     """One whose level is its volume."""
     return Voice(drum, threshold=threshold, velocities=(max(1, round(127 * threshold)), 127))

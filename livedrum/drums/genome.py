@@ -124,6 +124,11 @@ class Drummer(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_field
         drummer = storage.read_document(path, "drummer", cls)
         return drummer if drummer.name else replace(drummer, name=path.stem)
 
+    @classmethod
+    def preset(cls, name: str) -> "Drummer":
+        """As it ships, even if the user keeps one of the same name."""
+        return cls.load(storage.preset_folder() / "drums" / f"{name}.json")
+
     def save(self, path: PathLike) -> None:
         storage.write_document(path, "drummer", self)
 

@@ -67,7 +67,9 @@ def learn(song: Song, name: str = "") -> Drummer:
     for note in notes:
         shared = role(note) in ESSENTIAL and name_of(note) not in ("clap", "pedal hat")
         parts.setdefault(role(note) if shared else name_of(note), []).append(note)
-    band = song.band[(song.band["beat"] >= drums["beat"][0]) & (song.band["beat"] <= drums["beat"][-1])]
+    band = song.band[
+        (song.band["beat"] >= drums["beat"][0]) & (song.band["beat"] <= drums["beat"][-1])
+    ]
     gain = dynamic_gain(_loudness(band), 1) if len(band) else 1
     lesson = Lesson(song, pupil, notes)
     learned = [
@@ -129,8 +131,8 @@ def _learn_part(
             digits, weights = _following(lesson, struck, sureness, leaning, drum)
         accents, velocities = _accents(lesson, lesson.levels[note] * 127 / gain, period)
         most = max(MOST.get(role(note), 1), min(1, 1.5 * float(struck.mean())))
-        rows = (_written(table, pupil) for table in (digits * own, accents))
-        voice = Voice(drum, *rows, velocities=velocities, density=(0, round(most, 2)))
+        groove, shades = (_written(table, pupil) for table in (digits * own, accents))
+        voice = Voice(drum, groove, shades, velocities=velocities, density=(0, round(most, 2)))
         learned.append((voice, [Link(name, drum, round(w, 3)) for name, w in weights.items() if w]))
     return learned
 
@@ -156,7 +158,9 @@ def _following(
     # Digits of 5 and more sound with no band, as in any other groove.
     reach = max(float(np.abs(margin).max()), 0.2)
     links = {f"{drum} groove": 2 * reach, "bias": 0.5 - reach, "busy": leaning.busy}
-    return np.rint(4.5 + 4.5 * margin / reach), links | dict(zip(ONSETS, weights.tolist(), strict=True))
+    return np.rint(4.5 + 4.5 * margin / reach), links | dict(
+        zip(ONSETS, weights.tolist(), strict=True)
+    )
 
 
 def _accents(lesson: Lesson, velocities: Table, period: int) -> tuple[Table, tuple[int, int]]:

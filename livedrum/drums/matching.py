@@ -10,7 +10,7 @@ from livedrum._core.fitness import Target
 from livedrum._core.limbs import MOST_VOICES
 from livedrum._core.neat import Population
 from livedrum.drums.audition import Audition
-from livedrum.drums.founding import AUDIBLE, literal_voice, starting_point
+from livedrum.drums.founding import AUDIBLE, inputs_for, literal_voice, starting_point
 from livedrum.drums.genome import Drummer, timing_of
 from livedrum.drums.names import note_of
 from livedrum.errors import LivedrumError
@@ -46,7 +46,7 @@ class Match:
             drums = sorted(commonest[counts[commonest] > 0].tolist())
         audition = Audition(song)
         self._start = replace(
-            starting_point(Drummer.load("paper"), inputs, drums),
+            starting_point(Drummer.preset("paper"), inputs_for(song, inputs), drums),
             name=song.name,
             about=f"Evolved to match the drums of {song.name}",
             song_bars=min(len(song.bar_lines) - 1, 1024),

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from livedrum.drums.form import rebarred
 from livedrum.song import Song
 
 FEWEST_NOTES = 40
@@ -23,8 +24,8 @@ def find_metres(song: Song) -> NDArray[np.float64]:
     lag = grid_lag(band["beat"])
     slots = np.rint((band["beat"] - lag + 0.01) * 4).astype(int).clip(0)
     # Long notes, low notes and chords mark the strong beats.
-    stress = np.bincount(slots, np.minimum(band["length"], 4) * np.where(band["pitch"] < 48, 2, 1))
-    stress = stress**0.75
+    weights = np.minimum(band["length"], 4) * np.where(band["pitch"] < 48, 2, 1)
+    stress = np.bincount(slots, weights).astype(float) ** 0.75
     # Sequencers write 4/4 unless told, so that is the only stated metre in any doubt.
     if metre == (4, 4):
         metre = _likeliest_metre(slots, band["pitch"], stress, METRE_MARGIN[song.states_metre])
@@ -38,8 +39,14 @@ def find_metres(song: Song) -> NDArray[np.float64]:
             lag += opening / 4
         elif folded.max() > DOWNBEAT_RATIO[stated] * folded[0]:
             lag += folded.argmax() / 4
-    lag %= bar / 4
-    return np.array([(0, *metre), (lag, *metre)][: 2 if lag else 1], float)
+    return rebarred(song.metres, metre, lag)
+
+
+def lagged_metres(song: Song) -> NDArray[np.float64]:
+    """The file's own bars, moved only if the whole band lies off its grid."""
+    if len(song.band) < FEWEST_NOTES or len(song.metres) > 1:
+        return song.metres
+    return rebarred(song.metres, None, grid_lag(song.band["beat"]))
 
 
 def grid_lag(beats: NDArray[np.float64]) -> float:

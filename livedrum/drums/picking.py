@@ -70,12 +70,11 @@ class _Rhythm:
         return bool(beats > 0.6 * self.length and on.mean() > 0.7)
 
 
-def pick(song: Song) -> Pick:
-    metres = find_metres(song)
+def pick(song: Song, metres: NDArray[np.float64] | None = None) -> Pick:
+    metres = find_metres(song) if metres is None else metres
     rhythm = _Rhythm(song, metres)
     name, feel, swing, swing_note = _style(rhythm)
-    # A user's own drummer of the same name may be in another metre or grid.
-    drummer = Drummer.load(storage.preset_folder() / "drums" / f"{name}.json")
+    drummer = Drummer.preset(name)
     if swing:
         swing -= drummer.ticks_per_beat % 3 == 0
         drummer = replace(drummer, swing=round(swing, 2), swing_note=swing_note)
@@ -84,13 +83,14 @@ def pick(song: Song) -> Pick:
     return Pick(drummer, metres, f"{name}: {metre}, {feel}, downbeat at beat {downbeat + 1:.6g}")
 
 
-def kin(drummer: Drummer) -> list[Drummer]:
-    """The drummer, and then the presets in its metre and on its grid, with its swing."""
+def kin(drummer: Drummer, bpm: float) -> list[Drummer]:
+    """The drummer, and then the presets on its grid that suit this tempo, with its swing."""
     presets = map(Drummer.load, sorted((storage.preset_folder() / "drums").glob("*.json")))
     return [drummer] + [
         replace(other, swing=drummer.swing, swing_note=drummer.swing_note)
         for other in presets
         if (other.metre, other.ticks_per_beat) == (drummer.metre, drummer.ticks_per_beat)
+        and 0.75 < bpm / other.bpm < 1.25
         and not other.literal
         and other.name != drummer.name
     ]
@@ -109,9 +109,8 @@ def _style(rhythm: _Rhythm) -> tuple[str, str, float, int]:
     if rhythm.metre == (4, 4):
         pace, first = rhythm.onsets / rhythm.length, rhythm.share(-0.1, 0.1, 4)
         sixteenths = rhythm.share(0.19, 0.31, 0.5)
-        if rhythm.bpm >= 135 and pace < 1.3 and sixteenths < 0.02 and (
-            first > 0.3 > 0.1 * first > rhythm.share(1.9, 2.1, 4) - 0.02
-        ):
+        leans_on_one = first > 0.3 and rhythm.share(1.9, 2.1, 4) < 0.1 * first + 0.02
+        if rhythm.bpm >= 135 and pace < 1.3 and sixteenths < 0.02 and leans_on_one:
             return "half-time", "straight, half time", 0, 8
         if rhythm.bpm <= 110 and pace > 6:
             return "punk", "straight, double time", 0, 8

@@ -1,0 +1,26 @@
+"""`livedrum learn`: makes a drummer from the bars of a song that have drums."""
+
+import argparse
+from pathlib import Path
+
+from livedrum.drums.learning import learn
+from livedrum.song import Song
+
+
+def drummer_file(text: str) -> Path:
+    """An argument type that keeps a slip from writing a drummer over a song."""
+    if not text.lower().endswith(".json"):
+        raise argparse.ArgumentTypeError(f"{text!r} should end in .json")
+    return Path(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("song", metavar="SONG", help="a MIDI file with drums on channel 10")
+    parser.add_argument("-o", "--out", type=drummer_file, required=True, help="a .json drummer")
+
+
+def run(args: argparse.Namespace) -> None:
+    drummer = learn(Song.load(args.song), args.out.stem)
+    drummer.save(args.out)
+    metre = "{}/{}".format(*drummer.metre)
+    print(f"Learned {', '.join(drummer.drums)} in {metre} at {drummer.bpm:g} BPM: {args.out}")
