@@ -1,6 +1,6 @@
 """Measures the drummer against songs' own drums, which it never hears.
 
-    python benchmarks/drum_quality.py FOLDER [--half tuning] [--only default,live]
+python benchmarks/drum_quality.py FOLDER [--half tuning] [--only default,live]
 """
 
 import argparse
@@ -74,9 +74,13 @@ def learned(songs):
             taught = (events["status"] == 0x99) & (events["beat"] >= start) & (events["beat"] < end)
             lesson = song.with_drums(events[taught])
             laps = (end - start) * np.arange(lines[-1] // (end - start) + 1)[:, None]
-            loops.append(score(song, [(part + laps).ravel() for part in written(lesson)], first + 8))
+            loops.append(
+                score(song, [(part + laps).ravel() for part in written(lesson)], first + 8)
+            )
             pupils.append(score(song, played(learn(lesson).play(song)), first + 8))
-        print(f"  {len(loops)} songs, from the first bar with {'the kit' if whole_kit else 'drums'}")
+        print(
+            f"  {len(loops)} songs, from the first bar with {'the kit' if whole_kit else 'drums'}"
+        )
         show("looped", loops)
         show("learned", pupils)
 

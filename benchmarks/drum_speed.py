@@ -1,6 +1,6 @@
 """Times the drummer, breeding and `match`, beside mido and neat-python.
 
-    python benchmarks/drum_speed.py FOLDER
+python benchmarks/drum_speed.py FOLDER
 """
 
 import subprocess
@@ -104,7 +104,9 @@ def time_match(song, folder):
     lines = []
     for name, values in ATTRIBUTES.items():
         lines += [f"{name}_{field} = {value}" for field, value in zip(FIELDS, values, strict=True)]
-        lines += [f"{name}_{end}" for end in ("min_value = -8", "max_value = 8", "replace_rate = 0")]
+        lines += [
+            f"{name}_{end}" for end in ("min_value = -8", "max_value = 8", "replace_rate = 0")
+        ]
         lines.append(f"{name}_init_type = gaussian")
     (folder / "neat").write_text(NEAT_SETTINGS.format(attributes="\n".join(lines)))
     kinds = neat.DefaultGenome, neat.DefaultReproduction, neat.DefaultSpeciesSet
@@ -140,7 +142,10 @@ def time_command(songs, folder):
         song.save(path)
         ours, theirs = (
             seconds(lambda w=words: subprocess.run(w, cwd=folder, check=True, capture_output=True))
-            for words in ([command, "drums", path, "-o", out], [sys.executable, "-c", PEER, path, out])
+            for words in (
+                [command, "drums", path, "-o", out],
+                [sys.executable, "-c", PEER, path, out],
+            )
         )
         print(
             f"livedrum drums, {len(song.notes)} notes: {1e3 * ours:.0f} ms,"
