@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from livedrum._core.plugin import EVENT
 from livedrum._core.score import Score
-from livedrum._core.tracks import MESSAGE, note_ends
 from livedrum.errors import LivedrumError
 from livedrum.midifile import (
     END_OF_TRACK,
@@ -17,7 +16,6 @@ from livedrum.midifile import (
     METRE,
     NAME,
     NOTE_OFF,
-    NOTE_ON,
     RESOLUTION,
     SYSTEM,
     TEMPO,
@@ -29,6 +27,7 @@ from livedrum.midifile import (
     joined,
     records,
 )
+from livedrum.notes import NOTE, is_note, is_on, messages_of, notes_of, ons_and_offs, to_ticks
 from livedrum.storage import PathLike, read_bytes, replacing
 
 MAX_HOURS = 12
@@ -38,17 +37,6 @@ DRUM_CHANNEL = 9  # channels count from 0 here, so this is General MIDI's channe
 DRUMMER = 0xFFFF  # as an EVENT's `track`, marks a hit that a drum map has moved off that channel
 HIT_BEATS = 0.125  # the length of a hit that has none
 OVERHANG_BEATS = 0.25  # a last note may ring this far past a bar line without adding a bar
-
-NOTE = np.dtype(
-    [
-        ("beat", "f8"),
-        ("length", "f8"),
-        ("pitch", "i2"),
-        ("velocity", "i2"),
-        ("channel", "i2"),
-        ("track", "i2"),
-    ]
-)
 
 # Metas that describe one track, that belong to the whole song, and that go with a moment of it.
 _LABELS = (0x00, NAME, 0x04, 0x08, 0x09, 0x20, 0x21, 0x7F, END_OF_TRACK)
@@ -69,7 +57,7 @@ class Song:
         self._file = file
         self.name = name
         self.resolution = file.resolution
-        self.notes = _notes(file)  # NOTEs in order of beat
+        self.notes = notes_of(file)  # NOTEs in order of beat
         self.notes.flags.writeable = False
         self.tempos = file.tempos() / (file.resolution, 1)  # rows of (beat, bpm), from beat 0
         self.metres = file.metres() / (file.resolution, 1, 1)  # (beat, numerator, denominator)
@@ -109,21 +97,21 @@ class Song:
         events = events.take(np.argsort(events["beat"], kind="stable"))
         drums = (events["status"] & 15 == DRUM_CHANNEL) | (events["track"] == DRUMMER)
         player = events[~drums]
-        heard = _messages(player, _ticks(player["beat"], RESOLUTION), track=1)
-        notes = _notes(MidiFile(RESOLUTION, heard, b""))
-        stated = player["length"][_is_on(player)]
+        heard = messages_of(player, to_ticks(player["beat"], RESOLUTION), track=1)
+        notes = notes_of(MidiFile(RESOLUTION, heard, b""))
+        stated = player["length"][is_on(player)]
         notes["length"] = np.where(stated > 0, stated, notes["length"])
 
         metas = [(0, 0, NAME, name.encode()), (1, 0, NAME, b"Player")]
         for beat, bpm in np.reshape(tempos, (-1, 2)):
             period = min(max(round(60e6 / bpm), 1), 0xFFFFFF)
-            metas.append((0, int(_ticks(beat, RESOLUTION)), TEMPO, period.to_bytes(3)))
+            metas.append((0, int(to_ticks(beat, RESOLUTION)), TEMPO, period.to_bytes(3)))
         for beat, count, unit in np.reshape(metres, (-1, 3)):
             click = 96 // int(unit) * (3 if unit >= 8 and count % 3 == 0 else 1)
             metre = bytes([int(count), int(unit).bit_length() - 1, click, 8])
-            metas.append((0, int(_ticks(beat, RESOLUTION)), METRE, metre))
-        ons, offs = _ons_and_offs(notes, RESOLUTION)
-        file = MidiFile(RESOLUTION, offs, b"").adding(heard[~_is_note(heard)], ons, metas=metas)
+            metas.append((0, int(to_ticks(beat, RESOLUTION)), METRE, metre))
+        ons, offs = ons_and_offs(notes, RESOLUTION)
+        file = MidiFile(RESOLUTION, offs, b"").adding(heard[~is_note(heard)], ons, metas=metas)
         return cls(file, name).with_drums(events[drums], channel=drum_channel)
 
     @cached_property
@@ -174,9 +162,9 @@ class Song:
     def events(self, drums: bool = True) -> Records:
         """The channel messages as EVENTs. On one beat offs come first, and ons last."""
         notes, others = (self.notes if drums else self.band), self._file.messages
-        wanted = (others["status"] < SYSTEM) & ~_is_note(others)
+        wanted = (others["status"] < SYSTEM) & ~is_note(others)
         others = others[wanted & (drums | (others["status"] & 15 != DRUM_CHANNEL))]
-        ons, offs = _ons_and_offs(notes, self.resolution)
+        ons, offs = ons_and_offs(notes, self.resolution)
         messages = joined([offs, others, ons])
         events = records(EVENT, len(messages), beat=messages["tick"] / self.resolution)
         for field in ("track", "status", "data1", "data2"):
@@ -203,8 +191,8 @@ class Song:
             kept["track"] = 0
         else:
             kept, track = _without_drums(old)
-        hits = hits[_is_on(hits)]
-        ticks = _ticks(hits["beat"], self.resolution)
+        hits = hits[is_on(hits)]
+        ticks = to_ticks(hits["beat"], self.resolution)
         # Of two hits on one drum and tick the harder stays, and each ends by the drum's next.
         order = np.lexsort((~hits["data2"], ticks, hits["data1"]))
         order = order[_gaps(hits["data1"][order][::-1], -ticks[order][::-1])[::-1] > 0]
@@ -213,7 +201,7 @@ class Song:
         notes = records(NOTE, len(hits), beat=ticks / self.resolution, channel=channel)
         notes["length"] = np.minimum(lengths, _gaps(hits["data1"], ticks) / self.resolution)
         notes["pitch"], notes["velocity"], notes["track"] = hits["data1"], hits["data2"], track
-        ons, offs = _ons_and_offs(notes, self.resolution)
+        ons, offs = ons_and_offs(notes, self.resolution)
         file = self._file._replace(messages=kept)
         return Song(file.adding(offs, ons, metas=[(track, 0, NAME, b"Drums")]), self.name)
 
@@ -222,8 +210,8 @@ class Song:
         if not 0 <= beats <= MAX_BEATS:
             raise LivedrumError(f"a song is delayed by 0 to {MAX_BEATS:,} beats, not {beats:g}")
         messages = self._file.messages.copy()
-        moves = (messages["tick"] > 0) | _is_note(messages) | is_meta(messages, *_CUES)
-        messages["tick"][moves] += _ticks(beats, self.resolution)
+        moves = (messages["tick"] > 0) | is_note(messages) | is_meta(messages, *_CUES)
+        messages["tick"][moves] += to_ticks(beats, self.resolution)
         return Song(self._file._replace(messages=in_order(messages)), self.name)
 
     def save(self, path: PathLike) -> None:
@@ -250,51 +238,11 @@ class Song:
         return np.append(lines, rows[count:, 0].min(initial=lines[-1] + lengths[-1]))
 
 
-def _is_note(messages: Records) -> NDArray[np.bool_]:
-    return np.asarray(messages["status"] & 0xE0 == NOTE_OFF)
-
-
-def _is_on(messages: Records) -> NDArray[np.bool_]:
-    return np.asarray((messages["status"] & 0xF0 == NOTE_ON) & (messages["data2"] > 0))
-
-
-def _ticks(beats: ArrayLike, resolution: int) -> NDArray[np.int64]:
-    return np.asarray(np.rint(np.maximum(beats, 0) * resolution), np.int64)
-
-
 def _gaps(drums: Records, ticks: NDArray[np.int64]) -> NDArray[np.float64]:
     """For hits in order of drum and tick: the ticks until the same drum's next."""
     gaps = np.full(len(ticks), np.inf)
     gaps[:-1] = np.where(drums[1:] == drums[:-1], np.diff(ticks), np.inf)
     return gaps
-
-
-def _messages(events: Records, ticks: NDArray[np.int64], track: int) -> Records:
-    values = {field: events[field] & 127 for field in ("data1", "data2")}
-    return records(MESSAGE, len(events), tick=ticks, track=track, status=events["status"], **values)
-
-
-def _notes(file: MidiFile) -> Records:
-    keyed = file.messages[_is_note(file.messages)]
-    on = _is_on(keyed)
-    ons, ends = keyed[on], note_ends(keyed)[on]
-    # A note that is never released lasts as long as the others do, and at least a beat.
-    held = np.maximum(keyed["tick"].max(initial=0) - ons["tick"], file.resolution)
-    ticks = np.where(ends < 0, held, np.maximum(ends - ons["tick"], 1))
-    notes = records(NOTE, len(ons), beat=ons["tick"] / file.resolution, track=ons["track"])
-    notes["length"], notes["channel"] = ticks / file.resolution, ons["status"] & 15
-    notes["pitch"], notes["velocity"] = ons["data1"], ons["data2"]
-    return notes.take(np.argsort(ons["tick"], kind="stable"))
-
-
-def _ons_and_offs(notes: Records, resolution: int) -> tuple[Records, Records]:
-    ons = records(MESSAGE, len(notes), tick=_ticks(notes["beat"], resolution), track=notes["track"])
-    ons["status"] = NOTE_ON | notes["channel"]
-    ons["data1"], ons["data2"] = notes["pitch"] & 127, notes["velocity"].clip(1, 127)
-    offs = ons.copy()
-    offs["tick"] += np.maximum(_ticks(notes["length"], resolution), 1)
-    offs["status"], offs["data2"] = NOTE_OFF | notes["channel"], 0
-    return ons, offs
 
 
 def _without_drums(messages: Records) -> tuple[Records, int]:
