@@ -10,11 +10,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from livedrum import storage
+from livedrum.bytebeat.anatomy import depth
 from livedrum.bytebeat.audition import Audition
 from livedrum.bytebeat.formula import Formula
 from livedrum.bytebeat.printing import printed
 from livedrum.bytebeat.syntax import Node
-from livedrum.bytebeat.variation import crossover, depth, mutation
+from livedrum.bytebeat.variation import crossover, mutation
 from livedrum.errors import LivedrumError
 
 CROSSOVER_ODDS = 0.9
@@ -63,9 +64,10 @@ class FormulaBreeder:
         odds = CROSSOVER_ODDS if len(parents) > 1 and not stuck else 0.3
         crossing = chance.random() < odds if operator is None else operator == "crossover"
         levels = 3 + (chance.random() < self.options.boldness) + stuck
+        blind = stuck or chance.random() < self.options.boldness**3
         for _ in range(TREES_PER_CHILD):
             if crossing:
-                new = crossover(tree, donor, chance)
+                new = crossover(tree, donor, chance, blind)
             else:
                 new = mutation(tree, chance, levels, drastic=stuck and chance.random() < 0.5)
             if new is None or new in (tree, donor) or not MIN_DEPTH <= depth(new) <= deepest:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from livedrum.bytebeat.anatomy import depth, nodes
 from livedrum.bytebeat.formula import Formula
 from livedrum.bytebeat.spectra import SEGMENT_SECONDS, spectrogram
 from livedrum.bytebeat.syntax import Node, Unsupported
-from livedrum.bytebeat.variation import PUBLISHED_OPERATORS, depth, nodes
+from livedrum.bytebeat.variation import PUBLISHED_OPERATORS
 from livedrum.errors import LivedrumError
 
 MAX_SAMPLES = 1 << 24

@@ -1,10 +1,10 @@
 """Subtree crossover and mutation on formulas' syntax trees."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
+from livedrum.bytebeat.anatomy import Site, Way, is_table, nodes, parameters, sites_of
 from livedrum.bytebeat.syntax import Node
 
 PUBLISHED_OPERATORS = ("+", "-", "*", "/", "&", "|", "^", "<<", ">>")
@@ -12,38 +12,23 @@ MAX_GRAFT_NODES = 500
 T = Node("name", "t")
 
 
-class Site(NamedTuple):
-    way: tuple[int, ...]  # down from the root
-    node: Node
-    odds: float  # of being picked: the entries of an array have two shares between them
+def crossover(tree: Node, donor: Node, chance: Random, blind: bool = True) -> Node | None:
+    """`tree` with a part of `donor` in place of one of its own. None if that part cannot move.
 
-
-def is_table(node: Node) -> bool:
-    """A string, or an array of numbers: a tune, which counts as one leaf."""
-    items = (item.children[0] if item.kind == "unary" else item for item in node.children)
-    return node.kind == "string" or (
-        node.kind == "array" and all(item.kind in ("number", "hole") for item in items)
-    )
-
-
-def depth(node: Node) -> int:
-    """In levels: `t` has 1, and `t*(t>>8)` has 3."""
-    return 1 if is_table(node) else 1 + max(map(depth, node.children), default=0)
-
-
-def nodes(tree: Node) -> Iterator[Node]:
-    waiting = [tree]
-    while waiting:
-        yield (node := waiting.pop())
-        if not is_table(node):
-            waiting += node.children
-
-
-def crossover(tree: Node, donor: Node, chance: Random) -> Node | None:
-    """`tree` with a part of `donor` in place of one of its own. None if that part cannot move."""
-    places, parts = _sites(tree), _sites(donor)
-    graft = _standing_alone(_pick(parts, chance).node, donor) if places and parts else None
-    return graft and _replaced(tree, _pick(places, chance).way, graft)
+    Unless `blind`, like replaces like: a tune a tune, and a voice a voice of about its size.
+    """
+    places, parts = sites_of(tree), sites_of(donor)
+    if not (places and parts):
+        return None
+    place = _pick(places, chance)
+    if not blind:
+        parts = [
+            part._replace(odds=part.odds / 4 ** abs(part.depth - place.depth))
+            for part in parts
+            if part.role == place.role and part.node != place.node
+        ]
+    graft = _standing_alone(_pick(parts, chance).node, donor) if parts else None
+    return graft and _replaced(tree, place.way, graft)
 
 
 def mutation(tree: Node, chance: Random, levels: int, drastic: bool = False) -> Node:
@@ -51,10 +36,10 @@ def mutation(tree: Node, chance: Random, levels: int, drastic: bool = False) -> 
 
     A `drastic` one lands near the root, since most of a long song is heard only now and then.
     """
-    sites = _sites(tree) or [Site((), tree, 1)]
+    sites = sites_of(tree) or [Site((), tree, 1, 1, "voice")]
     if drastic:
         sites = sorted(sites, key=lambda site: len(site.way))[:8]
-    way, old, _ = chance.choices(sites, [site.odds for site in sites])[0]
+    way, old, *_ = chance.choices(sites, [site.odds for site in sites])[0]
     if old.kind == "number" and chance.random() < 0.5:
         new = _nearby(old.value, chance)
     elif old.kind == "index" and is_table(old.children[0]) and chance.random() < 0.75:
@@ -65,44 +50,12 @@ def mutation(tree: Node, chance: Random, levels: int, drastic: bool = False) -> 
     return _replaced(tree, way, new)
 
 
-@lru_cache(32)
-def _sites(tree: Node) -> list[Site]:
-    """The subtrees that stand for a number and set no variable, so any can take another's place."""
-    found: list[Site] = []
-    things = {
-        node.children[0].value
-        for node in nodes(tree)
-        if node.kind == "assign" and node.children[1].kind in ("array", "string", "arrow")
-    }
-
-    def visit(node: Node, way: tuple[int, ...], odds: float, is_value: bool, is_key: bool) -> bool:
-        # The `&7` of `tune[t>>11&7]` stays: a key outside the tune would only silence it.
-        wraps = is_key and node.kind == "binary" and node.value in ("&", "%")
-        sets = node.kind in ("assign", "update")
-        for place, child in enumerate(() if is_table(node) else node.children):
-            if node.kind == "arrow" and place < len(node.children) - 1:
-                continue
-            names = place == 0 and node.kind in ("assign", "update", "call", "index", "member")
-            fixed = names or (wraps and child.kind == "number")
-            share = odds * min(2 / len(node.children), 1) if node.kind == "array" else odds
-            sets |= visit(child, (*way, place), share, not fixed, node.kind == "index")
-        is_thing = node.kind in ("array", "string", "arrow", "hole") or (
-            node.kind == "name" and node.value in things
-        )
-        if is_value and not (sets or is_thing or wraps):
-            found.append(Site(way, node, odds))
-        return sets
-
-    visit(tree, (), 1, True, False)
-    return found
-
-
 def _pick(sites: list[Site], chance: Random) -> Site:
     """Half of a tree is leaves, and swapping those changes little."""
-    return chance.choices(sites, [odds * (3 if node.children else 1) for _, node, odds in sites])[0]
+    return chance.choices(sites, [site.odds * (3 if site.depth > 1 else 1) for site in sites])[0]
 
 
-def _replaced(tree: Node, way: tuple[int, ...], new: Node) -> Node:
+def _replaced(tree: Node, way: Way, new: Node) -> Node:
     if not way:
         return new
     children = list(tree.children)
@@ -126,7 +79,7 @@ def _standing_alone(part: Node, home: Node) -> Node | None:
             return written_out(node.children[1], bound, level + 1)
         if is_table(node):
             return node
-        bound = bound.union(_parameters(node)) if node.kind == "arrow" else bound
+        bound = bound.union(parameters(node)) if node.kind == "arrow" else bound
         children = [written_out(child, bound, level + 1) for child in node.children]
         return node._replace(children=tuple(children))
 
@@ -145,13 +98,9 @@ def _variables(tree: Node) -> dict[str, Node | None]:
             name = node.children[0].value
             found[name] = node.children[1] if node.value == "=" and name not in found else None
         elif node.kind == "arrow":
-            found |= dict.fromkeys(_parameters(node))
+            found |= dict.fromkeys(parameters(node))
     found.pop("t", None)  # a part follows whatever clock its new formula keeps
     return found
-
-
-def _parameters(arrow: Node) -> list[str]:
-    return [(each.children or (each,))[0].value for each in arrow.children[:-1]]
 
 
 def _random_tree(chance: Random, levels: int, trunk: Node) -> Node:

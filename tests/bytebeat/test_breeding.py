@@ -8,12 +8,13 @@ import pytest
 
 from benchmarks.children import verdict
 from livedrum import Evolution, Formula, FormulaBreeder, LivedrumError, storage
+from livedrum.bytebeat.anatomy import depth, nodes
 from livedrum.bytebeat.audition import Audition
 from livedrum.bytebeat.links import read_link, write_link
 from livedrum.bytebeat.printing import printed
 from livedrum.bytebeat.spectra import spectrogram
 from livedrum.bytebeat.syntax import parse
-from livedrum.bytebeat.variation import crossover, depth, mutation, nodes
+from livedrum.bytebeat.variation import crossover, mutation
 
 PRESETS = sorted(storage.preset_folder().glob("bytebeat/*.json"))
 PAIR = ["t*(t>>11&5|2)&t>>5", "t*((t>>12)%5+3)&160|t>>7&15"]
@@ -112,6 +113,14 @@ def test_a_graft_brings_the_values_of_its_variables():
     grafts = {crossover(parse("t"), donor, chance) for _ in range(200)} - {None}
     assert {printed(graft) for graft in grafts} >= {"t>>10&7", "(x=>x*(t>>10&7))(t)"}
     assert not {node.value for graft in grafts for node in nodes(graft)} & {"a", "b", "f"}
+
+
+def test_crossover_puts_like_in_place_of_like_unless_it_is_blind():
+    tree, donor, chance = parse("t*(t>>11)&96"), parse("t*[4,5,6][t/4096%3|0]&127"), Random(0)
+    alike = {printed(crossover(tree, donor, chance, blind=False) or tree) for _ in range(300)}
+    assert alike >= {"t*[4,5,6][t/4096%3|0]&96", "t*(t>>11)&127"}
+    assert "t*t&96" not in alike and "t*(t>>127)&96" not in alike
+    assert "t*t&96" in {printed(crossover(tree, donor, chance)) for _ in range(300)}
 
 
 def test_mutation_keeps_a_formulas_variables_and_a_tunes_scale():
