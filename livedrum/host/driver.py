@@ -21,6 +21,7 @@ class Driver:
         self.rate = rate
         self.engine = Engine(rate)
         self.wall = WallClock(rate)
+        self.sound_devices: list[str] = []  # that it could have opened
         self.jack_ports: dict[str, str] = {}  # our full names, for the patchbay
 
     def start(self) -> None:

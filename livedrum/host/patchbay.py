@@ -35,6 +35,7 @@ class Patchbay:
         self._earlier = list(earlier)
         self._made: set[tuple[str, str]] = set()
         self.names: list[str] = []
+        self.offered: dict[str, list[str]] = {}
         self.sources: list[str] = []
         self.connections: list[tuple[str, str]] = []
 
@@ -64,6 +65,8 @@ class Patchbay:
 
         sources, targets = client.ports(jack.MIDI, jack.OUTPUT), client.ports(jack.MIDI, jack.INPUT)
         self.names = sources + targets
+        listeners = {port.partition(":")[0] for port in client.ports(jack.AUDIO, jack.INPUT)}
+        self.offered = {"sound": sorted(listeners), "sources": sources, "targets": targets}
         keyboards = client.ports(jack.MIDI, jack.OUTPUT | jack.PHYSICAL)
         for source, roles in roles_of(devices, sources, keyboards).items():
             parts = [roles] if roles == Role.EVERYTHING else [roles & PLAYING, roles & Role.CLOCK]

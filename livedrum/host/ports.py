@@ -41,6 +41,7 @@ class Ports:
         self.outputs: dict[tuple[int, str], Any] = {}  # by Port and name
         self.systems: list[str] = []
         self.names: list[str] = []
+        self.offered: dict[str, list[str]] = {"sources": [], "targets": []}
         self._refused: set[str] = set()
         self._lister: tuple[Any, Any] | None = None
 
@@ -93,7 +94,7 @@ class Ports:
             sources, targets = (lister.get_ports() for lister in self._lister)
         except rtmidi.RtMidiError:  # one went away in the middle of the listing
             return
-        self.names = sources + targets
+        self.names, self.offered = sources + targets, {"sources": sources, "targets": targets}
         self._refused &= {*self.names}
 
         wanted = roles_of(self._devices, sources, sources)

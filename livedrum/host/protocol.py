@@ -94,10 +94,11 @@ class Status(Message, frozen=True):
 
 
 class Wiring(Message, frozen=True):
-    """Sent when either changes."""
+    """Sent when any of it changes."""
 
     sources: list[str]  # that we listen to
     connections: list[tuple[str, str]]
+    offered: dict[str, list[str]] = {}  # the names to choose from: "sound", "sources", "targets"
 
 
 class Notice(Message, frozen=True):

@@ -50,6 +50,7 @@ class PyoDriver(Driver):
         """`watcher` is our own client of the JACK server, if one runs."""
         self.jack, self.block, self.system = watcher, devices.block, "none"
         self.description, rate, number = "no sound device", SILENT_RATE, -1
+        found = {}
         if watcher:
             self.system, self.description = "jack", "JACK"
             self.block, rate = watcher.block, watcher.rate
@@ -62,6 +63,7 @@ class PyoDriver(Driver):
             self.system, self.description = "device", names[0]
             number, rate = found[names[0]]
         super().__init__(rate)
+        self.sound_devices = [*found]
         # JACK numbers the watcher if another livedrum runs, and our other clients follow suit.
         self.name = watcher.name.replace("-watch", "") if watcher else "livedrum"
         self._server = self._boot(number)

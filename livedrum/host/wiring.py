@@ -87,10 +87,14 @@ class Wiring(threading.Thread):
 
     def _refresh(self) -> None:
         self._ports.refresh()
-        now = protocol.Wiring(self._ports.sources, self._setup.connections)
+        sources, connections = self._ports.sources, self._setup.connections
+        offered = {"sound": self._driver.sound_devices, **self._ports.offered}
         if self._patchbay:
             self._patchbay.refresh()
-            now = protocol.Wiring(now.sources + self._patchbay.sources, self._patchbay.connections)
+            sources, connections = sources + self._patchbay.sources, self._patchbay.connections
+            offered = {kind: its + self._patchbay.offered[kind] for kind, its in offered.items()}
+        others = {kind: names.matching("", its) for kind, its in offered.items()}
+        now = protocol.Wiring(sources, connections, others)
         if {*self._last.sources} - {*now.sources}:
             release_notes(self._driver.engine)
         if now != self._last:

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 Value = float | str | None
 TAPS, LONGEST_TAP_SECONDS = 5, 2.0
+LOOP_BARS = 4
+# These only send an order, so they need not wait for the session's lock behind a slow action.
+URGENT = ("start", "stop", "start_stop", "downbeat", "fill", "ending", "panic")
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,35 @@ def save_take(request: Request) -> None:
     request.session.tell(f"The take is in {path}.")
 
 
+def loop(request: Request) -> None:
+    session, band = request.session, request.session.band
+    if band.repeating:
+        session.play_song(None)
+    elif band.loop:
+        session.loop(None)
+    elif band.song:
+        now = session.status.now
+        bar = min(max(now.bar, 0), band.bars - 1) if now.running else 0
+        first = bar - bar % LOOP_BARS
+        session.loop((first + 1, min(first + LOOP_BARS, band.bars)))
+    elif played := band.last_bars(LOOP_BARS):
+        session.play_song(played, start=False)
+        band.repeating = True
+        session.loop((1, band.bars))
+        start(request)
+    else:
+        raise LivedrumError("there is nothing to loop yet: play a few bars, or open a song")
+
+
+def candidate(request: Request) -> Undo:
+    nursery, key = request.session.nursery(), request.needed("a candidate's number or name")
+    if isinstance(key, str):
+        return nursery.audition(key)
+    if not 1 <= key <= len(nursery.run.candidates):
+        raise LivedrumError(f"this generation has no candidate {key:g}")
+    return nursery.audition(nursery.run.candidates[int(key) - 1])
+
+
 def focus(kind: str, request: Request) -> Undo:
     session, before = request.session, request.session.focus
     session.focus = kind
@@ -109,6 +141,9 @@ ACTIONS = {
     "fill": Action(partial(cue, FILL), "plays a fill into the next bar"),
     "ending": Action(partial(cue, ENDING), "ends the song"),
     "panic": Action(lambda r: r.order(Order.PANIC), "stops, and silences everything"),
+    "loop": Action(
+        loop, "loops these four bars of the song, or with none the last that you played; or ends it"
+    ),
     "drummer": Action(
         lambda r: r.session.repertoire.pick_drummer(r.needed("a name, a file or a number")),
         "picks the drummer given, by name or number, on the next bar line",
@@ -127,16 +162,31 @@ ACTIONS = {
     ),
     "next_section": Action(lambda r: r.session.sections.step(1), "goes to the next section"),
     "previous_section": Action(lambda r: r.session.sections.step(-1), "goes to the one before"),
+    "add_section": Action(
+        lambda r: r.session.sections.add(str(r.value or "")),
+        "adds the drummer, the formula and their controls to the set, as a section",
+    ),
+    "remove_section": Action(lambda r: r.session.sections.remove(), "removes the present section"),
     "breed_drums": Action(partial(focus, "drummer"), "has the breeding actions work on drummers"),
     "breed_bytebeat": Action(partial(focus, "formula"), "has them work on formulas"),
+    "candidate": Action(candidate, "plays the candidate given, by its place from 1 or its name"),
     "next_candidate": Action(lambda r: r.session.nursery().step(1), "plays the next candidate"),
     "previous_candidate": Action(lambda r: r.session.nursery().step(-1), "plays the one before"),
     "like": Action(lambda r: r.session.nursery().rate(LIKE), "gives what you hear 10"),
     "dislike": Action(
         lambda r: r.session.nursery().reject(DISLIKE), "gives what you hear 0, and plays the next"
     ),
+    "rate": Action(
+        lambda r: r.session.nursery().rate(r.needed("a rating from 0 to 10")),
+        "gives what you hear the rating given, from 0 to 10",
+    ),
+    "parent": Action(
+        lambda r: r.session.nursery().choose(),
+        "picks what you hear as a parent, whatever the ratings; or takes that back",
+    ),
     "breed": Action(lambda r: r.session.nursery().breed(), "breeds, and plays the first child"),
     "undo": Action(lambda r: r.session.nursery().undo(), "goes back a generation"),
+    "redo": Action(lambda r: r.session.nursery().redo(), "goes forward a generation again"),
     "keep": Action(lambda r: r.session.nursery().keep(), "saves what you hear, and banks it"),
     "learn_pads": Action(
         lambda r: r.session.repertoire.learn_pads(),

@@ -18,6 +18,7 @@ class Band:
         self._host, self._status = host, status
         self.song: Song | None = None
         self.loop: tuple[int, int] | None = None  # first and last bar, from 1
+        self.repeating = False  # the song is the last bars that were played
 
     @property
     def bars(self) -> int:
@@ -32,7 +33,7 @@ class Band:
         if song and not len(song.band):
             raise LivedrumError(f"{song.name} has no notes to play along with")
         self.set_loop(None)
-        self.song = song
+        self.song, self.repeating = song, False
         if not song:
             self._host.send(LoadScore())
             return

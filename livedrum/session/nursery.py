@@ -32,6 +32,8 @@ class Nursery(Generic[G]):
     ) -> None:
         self.bank, self._listen = bank, listen
         self.kind, self._keep = breeder.kind, keep
+        self.operator: str | None = None  # "crossover" or "mutation" alone, in place of the odds
+        self._chosen: tuple[str, ...] = ()
         listen()
         folder = storage.data_folder() / "breeding" / FOLDERS[self.kind]
         for number in count(1):
@@ -50,6 +52,17 @@ class Nursery(Generic[G]):
         item = self.bank.playing
         return self.run.find(item.candidate) if item and item.candidate else None
 
+    @property
+    def chosen(self) -> list[str]:
+        """The candidates of this generation that have been picked as parents."""
+        return [each.name for each in self.run.candidates if each.name in self._chosen]
+
+    def choose(self, candidate: Candidate[G] | str | None = None) -> Undo:
+        """Picks a candidate, or what is heard, as a parent; or takes that back."""
+        name = (self.run.find(candidate) if candidate else self._heard_or_adopted()).name
+        self._chosen = tuple({*self.chosen} ^ {name})
+        return lambda: self.choose(name)
+
     def audition(self, candidate: Candidate[G] | str, when: When = When.ON_BAR) -> Undo:
         found = self.run.find(candidate)
         return self.bank.audition(Item(f"candidate {found.name}", found.genome, found.name), when)
@@ -60,7 +73,7 @@ class Nursery(Generic[G]):
         place = names.index(here) + by if here in names else min(by, 0)
         return self.audition(names[place % len(names)])
 
-    def rate(self, rating: float) -> Undo:
+    def rate(self, rating: Any) -> Undo:
         candidate = self._heard_or_adopted()
         before = candidate.rating
         self.run.rate(candidate, rating)
@@ -74,8 +87,8 @@ class Nursery(Generic[G]):
     def breed(
         self, parents: Iterable[Candidate[G] | str] = (), operator: str | None = None
     ) -> Undo:
-        """With no parents and nothing rated, what is heard is the parent."""
-        parents = list(parents)
+        """With no parents given or chosen, and nothing rated, what is heard is the parent."""
+        parents, operator = list(parents) or [*self.chosen], operator or self.operator
         if not parents and self.bank.playing and all(c.rating is None for c in self.run.candidates):
             parents = [self._heard_or_adopted()]
         self._listen()
@@ -89,6 +102,11 @@ class Nursery(Generic[G]):
     def undo(self) -> None:
         if not self.run.undo():
             raise LivedrumError("this is the first generation")
+        self.audition(max(self.run.candidates, key=lambda each: each.rating or 0))
+
+    def redo(self) -> None:
+        if not self.run.redo():
+            raise LivedrumError("this is the latest generation")
         self.audition(max(self.run.candidates, key=lambda each: each.rating or 0))
 
     def keep(self, candidate: Candidate[G] | str | None = None, name: str = "") -> str:

@@ -110,6 +110,11 @@ def add_usual(session: "Session") -> None:
         parameters.add(
             Parameter(name, 0, 0, 1, 0, help, 1), partial(_switch, session, order), Saved.NEVER
         )
+    parameters.add(
+        Parameter("solo", 0, 0, 1, 0, "silences all but the drums, which still hear the band", 1),
+        partial(_levels, session),
+        Saved.NEVER,
+    )
     for lane in Lane:
         name, apply = lane.name.lower(), partial(_level, session, lane)
         usual, help = USUAL_DB.get(lane, 0), f"the level of the {name}, in decibels"
@@ -155,8 +160,14 @@ def _control(session: "Session", slot: int, number: int, value: float) -> None:
     session.host.send(Do(Order.CONTROL, slot, Entry.NOTHING, number, value))
 
 
+def _levels(session: "Session", value: float) -> None:
+    for lane in Lane:
+        _level(session, lane, value)
+
+
 def _level(session: "Session", lane: Lane, _: float) -> None:
     decibels = session.parameters.value(f"volume.{lane.name.lower()}")
     heard = lane not in SWITCHES or session.parameters.value(SWITCHES[lane])
+    heard = heard and (lane in (Lane.DRUMS, Lane.MIX) or not session.parameters.value("solo"))
     gain = 10 ** (decibels / 20) if heard and decibels > SILENT_DB else 0
     session.host.send(Do(Order.GAIN, lane, value=gain))

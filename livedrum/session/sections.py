@@ -1,9 +1,11 @@
 """Moves between the sections of a set, on the bar line."""
 
-from typing import TYPE_CHECKING
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
 from livedrum.bindings import Undo
 from livedrum.errors import LivedrumError
+from livedrum.session.banks import Bank
 from livedrum.session.sets import Section
 
 if TYPE_CHECKING:
@@ -38,9 +40,29 @@ class Sections:
         return undo
 
     def step(self, by: int) -> Undo:
-        if not (count := len(self._session.set.sections)):
+        if not (total := len(self._session.set.sections)):
             raise LivedrumError("the set has no sections")
-        return self.go((self.current + by) % count)
+        return self.go((self.current + by) % total)
+
+    def add(self, name: str = "") -> None:
+        """What plays now, with the direct controls as they stand, becomes the last section."""
+        session, sections = self._session, self._session.set.sections
+        taken = {section.name.lower() for section in sections}
+        if name.lower() in taken:
+            raise LivedrumError(f"the set already has a section {name!r}")
+        name = name or next(f"Part {n}" for n in count(1) if f"part {n}" not in taken)
+        drummer, formula = _saved_name(session.drummers), _saved_name(session.formulas)
+        controls = (each for each in session.parameters if each.startswith(("drums.", "formula.")))
+        values = {each: session.parameters.value(each) for each in controls}
+        session.configure(sections=(*sections, Section(name, drummer, formula, values)))
+        self.current = len(sections)
+
+    def remove(self) -> None:
+        sections, place = self._session.set.sections, self.current
+        if not 0 <= place < len(sections):
+            raise LivedrumError("go to a section first")
+        self._session.configure(sections=sections[:place] + sections[place + 1 :])
+        self.current = -1
 
     def tick(self) -> None:
         if not self._due:
@@ -50,3 +72,10 @@ class Sections:
         if not now.running or now.bar != bar or seconds_left < LEAD_SECONDS:
             self._due = None
             self._session.apply_parameters(section.parameters)
+
+
+def _saved_name(bank: Bank[Any]) -> str:
+    item = bank.coming
+    if item and item not in bank.items:
+        raise LivedrumError(f"a section names its {bank.noun}, so keep this one and pick it first")
+    return item.name if item else "none"

@@ -4,7 +4,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
@@ -23,7 +23,7 @@ from livedrum.host import protocol
 from livedrum.host.client import Host
 from livedrum.host.protocol import Devices, Do, Load, Midi
 from livedrum.host.rack import KEYS, KIT
-from livedrum.session.actions import ACTIONS, Request, Value
+from livedrum.session.actions import ACTIONS, URGENT, Request, Value
 from livedrum.session.band import Band
 from livedrum.session.banks import Bank, Item
 from livedrum.session.keeper import Keeper
@@ -38,7 +38,7 @@ from livedrum.session.silence import why_silent
 from livedrum.session.status import Status
 from livedrum.session.take import new_take_path, recover_takes
 from livedrum.song import Song
-from livedrum.storage import PathLike
+from livedrum.storage import PathLike, read_bytes
 
 REPEAT_SECONDS = 10  # within which one notice is not given twice
 
@@ -111,7 +111,7 @@ class Session:
 
         Returns a way to take it back, if there is one.
         """
-        with self.lock:
+        with nullcontext() if action in URGENT else self.lock:
             self.check_action(action)
             if action in ACTIONS:
                 undo = ACTIONS[action].run(Request(self, value, heard))
@@ -135,12 +135,22 @@ class Session:
 
     def play_song(self, song: Song | PathLike | None, start: bool = True) -> None:
         """Has a song, without its drums, play as the band; None takes it away."""
+        loaded = song if song is None or isinstance(song, Song) else Song.load(song)
         with self.lock:
-            loaded = song if song is None or isinstance(song, Song) else Song.load(song)
             self.band.load(loaded, self.set.bpm)
             self.drummers.reload()
             if loaded and start:
                 self.do("start")
+
+    def open(self, path: PathLike) -> None:
+        """Plays a drummer's or a formula's file, or else a song."""
+        suffix = Path(path).suffix.lower()
+        if suffix == ".json" and b"livedrum drummer" in read_bytes(path, 1 << 24).lower():
+            self.do("drummer", str(path))
+        elif suffix in (".json", ".js", ".txt"):
+            self.edit_formula(Formula.load(Path(path)))
+        else:
+            self.play_song(path)
 
     def loop(self, bars: tuple[int, int] | None) -> None:
         """Repeats the song from one bar to another, both counted from 1 and included."""
@@ -158,6 +168,7 @@ class Session:
     def edit_formula(self, formula: Formula | str) -> None:
         """Plays it from the next beat. A slip raises an error, and the old formula plays on."""
         new = formula if isinstance(formula, Formula) else self.repertoire.edited(formula)
+        new.recipe()  # which can take seconds, and is remembered
         with self.lock:
             self.formulas.audition(Item(new.name or new.text, new), When.ON_BEAT)
 
@@ -314,7 +325,7 @@ class Session:
                     self._greet(message, self.status.ready)
                     self.status.ready = message
                 case protocol.Wiring():
-                    self.status.sources = message.sources
+                    self.status.sources, self.status.offered = message.sources, message.offered
                 case protocol.Notice():
                     self.complain(message.text)
                 case protocol.Leaving():

@@ -59,6 +59,7 @@ class Status:
         self.recent: Reports = np.empty(0, REPORT)  # the notes and hits of this lap, by frame
         self.scope: NDArray[np.float32] = np.zeros((SCOPE_FRAMES, 2), np.float32)
         self.sources: list[str] = []  # the MIDI ports that we listen to
+        self.offered: dict[str, list[str]] = {}  # as in protocol.Wiring
         self.dropouts = 0
         self.formula_seconds = 0.0
         self.midi_at = self.note_at = self.hit_at = -np.inf  # by time.monotonic()
