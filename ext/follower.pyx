@@ -4,24 +4,19 @@ cimport cython
 from libc.math cimport ceil, fabs
 from libc.stdint cimport INT64_MAX, int64_t
 
-from livedrum._core.pulse cimport Pulse
-from livedrum._core.timeline cimport Timeline, beat_at, beats_per_bar
+from livedrum._core.timeline cimport Timeline, beat_at, beats_per_bar, pulse_beats
+from livedrum._core.tracker cimport Tracker
 
 cdef double CHORD_SECONDS = 0.15  # notes this close are one count
 cdef double PAUSE_SECONDS = 2.2  # a count of 30 BPM, and a little late
-cdef double UNEVEN_SHARE = 0.35  # a count must miss by both of these to start the count again
-cdef double UNEVEN_SECONDS = 0.2
+cdef double UNEVEN = 1.8  # just short of a count left out, or of one twice as fast
 
 cdef double CATCH_UP_SECONDS = 0.4
 cdef double MAX_BEND = 0.1  # of the tempo, while catching up
 
 
 cdef inline bint is_compound(const Timeline* line) noexcept nogil:
-    return line.denominator >= 8 and line.numerator % 3 == 0
-
-
-cdef inline double beats_per_count(const Timeline* line) noexcept nogil:
-    return (12.0 if is_compound(line) else 4.0) / line.denominator
+    return pulse_beats(line) > 4.0 / line.denominator
 
 
 cdef inline void bend(Timeline* line, int64_t frame, double frames_per_beat) noexcept nogil:
@@ -36,7 +31,7 @@ cdef class Follower:
 
     def __init__(self, double rate):
         self.rate = rate
-        self.pulse = Pulse()
+        self.tracker = Tracker()
         self.believed = rate / 2
         self.reset()
 
@@ -59,10 +54,10 @@ cdef class Follower:
             return False
 
         cdef double position = (beat_at(line, frame) - self.bar_origin) / self.beats_per_pulse
-        self.pulse.hear(frame / self.rate, note & 127, position)
-        self.believed = self.rate / (self.pulse.speed * self.beats_per_pulse)
+        self.tracker.hear(frame / self.rate, note & 127, position)
+        self.believed = self.rate / (self.tracker.speed * self.beats_per_pulse)
 
-        cdef double behind = (self.pulse.position - position) / self.pulse.speed  # seconds
+        cdef double behind = (self.tracker.position - position) / self.tracker.speed  # seconds
         cdef double frames = ceil(max(CATCH_UP_SECONDS, fabs(behind) / MAX_BEND) * self.rate)
         bend(line, frame, self.believed / (1 + behind * self.rate / frames))
         self.settle_frame = frame + <int64_t>frames
@@ -94,7 +89,7 @@ cdef class Follower:
                 self.counted = 0
             elif self.counted > 1:
                 usual = (at[self.counted - 1] - at[0]) / self.rate / (self.counted - 1)
-                if fabs(gap - usual) > max(UNEVEN_SHARE * usual, UNEVEN_SECONDS):
+                if not usual / UNEVEN < gap < usual * UNEVEN:
                     # Too soon: the note before was the real "one". Too late: this one is.
                     at[0] = at[self.counted - 1]
                     self.counted = gap < usual
@@ -105,21 +100,21 @@ cdef class Follower:
 
         # The least-squares line through the four counts.
         cdef double period = (3 * (at[3] - at[0]) + at[2] - at[1]) / 10.0
-        line.frames_per_beat = period / beats_per_count(line)
+        line.frames_per_beat = period / pulse_beats(line)
         line.frame_origin = (at[0] + at[1] + at[2] + at[3]) / 4.0 + 2.5 * period
         line.beat_origin = 0
         self.begin(line, frame, 0)
-        self.pulse.doubt_count_in(period / self.rate)
+        self.tracker.counted_in(period / self.rate)
         self.deaf_until = frame + <int64_t>(CHORD_SECONDS * self.rate)
         return True
 
     cdef void begin(self, const Timeline* line, int64_t frame, double bar_origin) noexcept nogil:
         self.numerator, self.denominator = line.numerator, line.denominator
         self.bar_origin = bar_origin
-        self.beats_per_pulse = beats_per_count(line) if is_compound(line) else 1
+        self.beats_per_pulse = pulse_beats(line) if is_compound(line) else 1
         self.believed = line.frames_per_beat
         self.settle_frame = INT64_MAX
-        self.pulse.start(
+        self.tracker.start(
             frame / self.rate,
             (beat_at(line, frame) - bar_origin) / self.beats_per_pulse,
             self.rate / (self.believed * self.beats_per_pulse),

@@ -2,16 +2,16 @@
 
 from libc.stdint cimport int64_t
 
-from livedrum._core.pulse cimport Pulse
 from livedrum._core.timeline cimport Timeline
+from livedrum._core.tracker cimport Tracker
 
 
 cdef class Follower:
     cdef readonly int counted  # notes of the count-in heard so far, 0 to 4
     cdef double rate
     cdef int64_t count_frames[4]
-    cdef Pulse pulse
-    cdef int numerator, denominator  # with bar_origin, the metre that `pulse` was started in
+    cdef Tracker tracker
+    cdef int numerator, denominator  # with bar_origin, the metre that `tracker` was started in
     cdef double bar_origin
     cdef double beats_per_pulse
     cdef double believed  # frames a beat

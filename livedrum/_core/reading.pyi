@@ -1,0 +1,1 @@
+# Only for cimport: see reading.pxd.
