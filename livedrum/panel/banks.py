@@ -50,7 +50,7 @@ class Entries(Listing):
         super().__init__(desk, f"{bank.noun.title()} bank", key, help, shade)
         self._bank = bank
         desk.teachable(self, self._deed_at)
-        desk.follow(self, lambda: (id(bank.items), bank.active, bank.queued), self._fill)
+        desk.follow(self, lambda: (bank.items, bank.active, bank.queued), self._fill)
 
     def _fill(self, _: object) -> None:
         bank = self._bank

@@ -9,7 +9,8 @@ from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaint
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from livedrum.panel import theme
-from livedrum.panel.desk import Desk, new_menu, offer_in
+from livedrum.panel.desk import Desk
+from livedrum.panel.menu import Menu
 from livedrum.panel.theme import colour, plate, write
 from livedrum.session.actions import Value
 
@@ -49,7 +50,7 @@ class Control(Drawn):
         if action:
             desk.teachable(self, lambda _: (action, value))
             self._bound = False
-            desk.follow(self, lambda: id(desk.session.remote.bindings), self._rebind)
+            desk.follow(self, lambda: desk.session.remote.bindings, self._rebind)
 
     def press(self) -> None:
         """What its key does."""
@@ -106,6 +107,7 @@ class Button(Control):
         text: Callable[[], str] | None = None,
         shade: str = theme.TEXT,
         height: int = theme.ROW,
+        loud: bool = False,
     ) -> None:
         """A parameter's button is lit while that is on."""
         super().__init__(desk, name, key, help, does if isinstance(does, str) else "", value)
@@ -114,11 +116,8 @@ class Button(Control):
             lit = partial(parameters.value, self.action)
         self._lit, self._text = lit or (lambda: False), text or (lambda: name)
         self._shade, self._flashes = shade, 0
-        self.face = (
-            theme.font(theme.BODY + 2, bold=True)
-            if height > 36
-            else theme.font(min(height - 9, theme.BODY))
-        )
+        self._loud = loud or height > 44
+        self.face = theme.font(16, True) if self._loud else theme.font(min(height - 9, theme.BODY))
         self.setFixedHeight(height)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         desk.watch(self, self._fade)
@@ -143,7 +142,7 @@ class Button(Control):
     def draw(self, painter: QPainter) -> None:
         lit, plain = self._lit(), self._shade == theme.TEXT
         glow = 0.3 if self._flashes else 0.1 if self.underMouse() else 0
-        loud = lit and (plain or self.height() > 36)
+        loud = lit and (plain or self._loud)
         strength = 0.9 if loud else 0.25 + glow if lit else glow
         plate(
             painter,
@@ -151,7 +150,7 @@ class Button(Control):
             colour(self._shade, strength, theme.RAISED),
             self._shade * bool(lit),
         )
-        shade = theme.STAGE if loud else self._shade if lit or self.height() > 28 else theme.TEXT
+        shade = theme.STAGE if loud else self._shade if lit or self._loud else theme.TEXT
         write(
             painter, self.rect().adjusted(3, 0, -3, 0), self._text(), shade, self.face, theme.CENTRE
         )
@@ -183,10 +182,11 @@ class Choice(Control):
         return QSize(min(self.fontMetrics().horizontalAdvance(text) + 48, 240), self.height())
 
     def press(self) -> None:
-        menu, chosen = new_menu(self), self._read()
+        menu, chosen = Menu(self), self._read()
         for value, words in self._options().items():
             ticked = value in chosen if isinstance(chosen, tuple) else value == chosen
-            offer_in(menu, words, partial(self._choose, value), ticked)
+            menu.offer(words, partial(self._choose, value), ticked)
+        menu.stays_open = isinstance(chosen, tuple)
         menu.setMinimumWidth(self.width())
         menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 

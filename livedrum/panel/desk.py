@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from livedrum.bindings import GESTURES, Binding, Heard
 from livedrum.panel import theme
+from livedrum.panel.menu import Menu
 from livedrum.panel.worker import Job, Then, Worker
 from livedrum.session.actions import ACTIONS, URGENT, Value
 from livedrum.session.session import Session
@@ -146,30 +147,15 @@ class Desk:
         control.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         control.customContextMenuRequested.connect(offer)
 
-    def _learn_menu(self, control: QWidget, action: str, value: Value) -> QMenu:
-        menu, remote = new_menu(control), self.session.remote
+    def _learn_menu(self, control: QWidget, action: str, value: Value) -> Menu:
+        menu, remote = Menu(control), self.session.remote
         parameter = self.session.parameters.get(action)
         turns = parameter and parameter.high - parameter.low != parameter.step
         for gesture in GESTURES[:1] if turns else GESTURES:
             text = "Learn a knob" if turns else f"Learn a key, pad or pedal: {gesture}"
-            offer_in(menu, text, partial(self.learn, action, value, gesture))
+            menu.offer(text, partial(self.learn, action, value, gesture))
         allow = partial(setattr, self, "sustain", not self.sustain)
-        offer_in(menu, "Let it take the sustain pedal", allow, self.sustain)
+        menu.offer("Let it take the sustain pedal", allow, self.sustain)
         for binding in self.bindings(action, value):
-            offer_in(
-                menu, f"Forget {binding}", partial(self.change, partial(remote.unbind, binding))
-            )
+            menu.offer(f"Forget {binding}", partial(self.change, partial(remote.unbind, binding)))
         return menu
-
-
-def new_menu(parent: QWidget) -> QMenu:
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return menu
-
-
-def offer_in(menu: QMenu, text: str, choose: Job, ticked: bool | None = None) -> None:
-    entry = menu.addAction(theme.line(text)[:80].replace("&", "&&"))
-    entry.setCheckable(ticked is not None)
-    entry.setChecked(bool(ticked))
-    entry.triggered.connect(lambda: choose())

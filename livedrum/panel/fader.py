@@ -105,12 +105,19 @@ class Fader(Control):
         if self._grip:
             fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             x, (before, value) = event.position().x(), self._grip
-            value += (x - before) * self.per_pixel() * (0.1 if fine else 1)
+            value = self.moved(value, (x - before) * self.per_pixel() * (0.1 if fine else 1))
             self._grip = x, min(max(value, self.parameter.low), self.parameter.high)
             self.drag_to(value)
 
+    def share(self, value: float) -> float:
+        """Of the way along the track."""
+        return (value - self.parameter.low) / self.span
+
+    def moved(self, value: float, share: float) -> float:
+        return value + share * self.span
+
     def per_pixel(self) -> float:
-        return self.span / self.track()[1]
+        return 1 / self.track()[1]
 
     def drag_to(self, value: float) -> None:
         self.move_to(value)
@@ -136,7 +143,7 @@ class Fader(Control):
 
     def x_of(self, value: float) -> float:
         left, length = self.track()
-        return left + length * min(max((value - self.parameter.low) / self.span, 0), 1)
+        return left + length * min(max(self.share(value), 0), 1)
 
     def draw(self, painter: QPainter) -> None:
         its, level, height = self.parameter, self.level, self.height()

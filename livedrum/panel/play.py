@@ -105,8 +105,8 @@ def _mixer(desk: Desk) -> QFrame:
         row(
             heading("Mixer"),
             None,
-            switch("Our kit", "8", "kit", shade=theme.DRUMS),
-            switch("Our keys", "9", "keys", shade=theme.PLAYER),
+            switch("Kit sound", "8", "kit", shade=theme.DRUMS),
+            switch("Keys sound", "9", "keys", shade=theme.PLAYER),
             gap=4,
         ),
         Channel(desk, Lane.DRUMS, "Shift+G", theme.DRUMS),

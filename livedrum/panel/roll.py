@@ -65,10 +65,11 @@ class Roll(Drawn):
         self._beat = beat
         if reports is not self._reports:
             self._reports = reports
+            self.update()
             marks = np.concatenate([self._earlier, marks_of(reports)])
             last = np.where(marks[:, IS_DRUM], marks[:, START], marks[:, END])
             self.marks = marks[last > beat - BEATS][-MOST_MARKS:]
-        return beat, id(reports), now.numerator
+        return beat, now.running, now.numerator
 
     def draw(self, painter: QPainter) -> None:
         now, height, head = self.session.status.now, self.height(), self.width() - PLAYHEAD

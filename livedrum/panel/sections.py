@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from livedrum.panel import theme
 from livedrum.panel.controls import Button
 from livedrum.panel.desk import Desk
+from livedrum.panel.menu import Menu
 
 SHOWN = 8  # of a longer set, those around the present one
 
@@ -17,18 +18,27 @@ class SectionRow(QWidget):
         self._desk, self._session = desk, desk.session
         self._buttons = theme.row(gap=4)
         add = Button(desk, "Add section", "Ctrl+N", "add_section", text=lambda: "Add", height=22)
-        remove = Button(
+        self._remover = remove = Button(
             desk,
             "Remove section",
             "Ctrl+Shift+N",
-            "remove_section",
+            self._confirm,
+            "Removes the present section",
             text=lambda: "Remove",
             height=22,
         )
+        desk.follow(self, lambda: desk.session.sections.current >= 0, remove.setVisible)
         self.setLayout(
-            theme.row(theme.heading("Sections"), self._buttons, None, add, remove, gap=4)
+            theme.row(theme.heading("Sections"), self._buttons, None, remove, add, gap=4)
         )
         desk.follow(self, self._shown, self._fill)
+
+    def _confirm(self) -> None:
+        sections, place = self._session.set.sections, self._session.sections.current
+        menu = Menu(self)
+        for section in sections[place : place + 1]:
+            menu.offer(f"Remove {section.name} for good", partial(self._desk.act, "remove_section"))
+        menu.popup(self._remover.mapToGlobal(self._remover.rect().bottomLeft()))
 
     def _shown(self) -> list[tuple[int, str]]:
         first = max(self._session.sections.current, 0) // SHOWN * SHOWN

@@ -99,7 +99,7 @@ class SongStrip(Control):
 
     def look(self) -> object:
         band = self.session.band
-        return id(band.song), band.loop, self._drag, self._playhead(), self.desk.loader.busy("song")
+        return band.song, band.loop, self._drag, self._playhead(), self.desk.loader.busy("song")
 
     def draw(self, painter: QPainter) -> None:
         band, box = self.session.band, self.rect().adjusted(8, 0, -8, 0)
@@ -113,7 +113,7 @@ class SongStrip(Control):
             if loop := self._drag or band.loop:
                 first, last, scale = min(loop), max(loop), self.width() / bars
                 span = QRectF((first - 1) * scale, 0, max((last - first + 1) * scale, 3), theme.ROW)
-                plate(painter, span, colour(theme.BAND, 0.35, theme.WELL))
+                painter.fillRect(span, colour(theme.BAND, 0.3, theme.WELL))
                 words = f"{first}\N{EN DASH}{last} of "
             if (x := self._playhead()) >= 0:
                 painter.fillRect(0, self.height() - 2, x, 2, colour(theme.BAND))

@@ -4,7 +4,7 @@ import html
 from functools import cache
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QBoxLayout, QFrame, QLabel, QLayout, QWidget
 
 STAGE, CARD, WELL, RAISED = "#0c0e12", "#161920", "#101318", "#252a35"
@@ -160,3 +160,12 @@ def clear(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+def canvas(widget: QWidget) -> QPixmap:
+    """A clear picture of the widget's size, for what is slow to draw and seldom changes."""
+    ratio = widget.devicePixelRatioF()
+    made = QPixmap(widget.size() * ratio)
+    made.setDevicePixelRatio(ratio)
+    made.fill(Qt.GlobalColor.transparent)
+    return made

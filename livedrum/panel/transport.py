@@ -91,7 +91,7 @@ class Tempo(Fader):
         desk.key(self, "+", "", partial(self.nudge, 1), repeats=True)
 
     def per_pixel(self) -> float:
-        return 0.25
+        return 0.25 / self.span
 
     def drag_to(self, value: float) -> None:
         self.move_to(round(value))

@@ -9,7 +9,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QGridLayout, QLayout, QWidget
 
@@ -24,13 +24,18 @@ from livedrum.session.session import Session
 FRAME_MILLISECONDS = 32
 NOTICE_SECONDS = 12
 SIZE = 1280, 690  # with a title bar and a task bar, within 1366 by 768
+LEAST_WIDTH = 1080
 # How long a busy worker may keep the window waiting, each of the many times that it needs the GIL.
 SWITCH_SECONDS = 0.0005
 
-# Each is a module here with `view(desk, piano)`, which is built when it is first shown.
+# Each is a module here with `view(desk, piano)`, which is built when it is first shown; and a hint.
 VIEWS = {
-    "Play": ("play", "The banks, the drummer's controls and the mixer"),
+    "Play": ("play", "The keys A to L play notes. Drop a MIDI file here to play it as the band."),
+    "Drums": ("drums", "Click a pattern to hear it. Like or dislike what you hear, and breed."),
+    "Bytebeat": ("bytebeat", "Type or paste a formula, or click a picture to hear it from there."),
+    "Setup": ("setup", "The clock, the devices and the MIDI bindings. Changes save themselves."),
 }
+FOCUSES = {"Drums": "drummer", "Bytebeat": "formula"}  # what a view's breeding actions work on
 
 
 def show(session: Session, finished: Callable[[], bool] = lambda: False) -> None:
@@ -81,7 +86,8 @@ class Window(QWidget):
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocus()
-        self.resize(*SIZE)
+        self.setMinimumWidth(LEAST_WIDTH)
+        self.resize(QSize(*SIZE).boundedTo(self.screen().availableSize()))
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.frame)
         self._timer.start(FRAME_MILLISECONDS)
@@ -91,11 +97,12 @@ class Window(QWidget):
         tabs = [
             Button(
                 desk,
-                name,
+                f"{name} view",
                 f"Ctrl+{number}",
                 partial(self.open, name),
                 help,
                 lit=partial(self._shows, name),
+                text=partial(str, name),
             )
             for number, (name, (_, help)) in enumerate(VIEWS.items(), 1)
         ]
@@ -120,7 +127,7 @@ class Window(QWidget):
         )
         keys = Button(
             desk,
-            "Keys",
+            "Key map",
             "F1",
             lambda: self.key_map.setVisible(self.key_map.isHidden()),
             "Shows what each of the computer's keys does here",
@@ -153,6 +160,8 @@ class Window(QWidget):
         for each in sorted(self.views, key=name.__eq__):
             self.views[each].setVisible(each == name)
         self.view = name
+        if name in FOCUSES:
+            self.desk.change(partial(setattr, self.session, "focus", FOCUSES[name]), key="focus")
         self.key_map.raise_()
         self.setFocus()
 
@@ -166,6 +175,9 @@ class Window(QWidget):
                 return
         if self.piano.held and QApplication.activePopupWidget():
             self.piano.release_all()  # the menu gets their releases
+        astray = self.view in FOCUSES and not self.desk.actor.busy("focus")
+        if astray and self.session.focus != FOCUSES[self.view]:  # a pedal has changed it
+            self.open(next(name for name in FOCUSES if name != self.view))
         if not self.isMinimized():
             self.desk.refresh()
 
@@ -174,10 +186,9 @@ class Window(QWidget):
         at, text = notices[-1] if notices else (0, "")
         if text and time.monotonic() - at < NOTICE_SECONDS:
             return text, theme.DRUMS
-        return (
-            "The keys A to L play notes. Drop a MIDI file here to play it as the band.",
-            theme.DIM,
-        )
+        if self.piano.pads:
+            return "The keys are pads: A is the kick, S the snare and T the hat.", theme.PLAYER
+        return VIEWS[self.view][1], theme.DIM
 
     def _toggle_learning(self) -> None:
         if self.desk.choosing or self.session.remote.learning:

@@ -1,18 +1,23 @@
 """Everything that a key, a pedal, the panel or a script can ask for, other than a parameter."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from livedrum import storage
 from livedrum._core.messages import Entry, Order, Slots
 from livedrum.bindings import Heard, Undo
+from livedrum.bytebeat.plugin import JUMP
 from livedrum.drums.plugin import ENDING, FILL
 from livedrum.errors import LivedrumError
 from livedrum.evolution import DISLIKE, LIKE
 from livedrum.host.protocol import Do
 from livedrum.session.sets import FASTEST, SLOWEST, metre_of
+from livedrum.session.silence import NO_HITS_SECONDS
+from livedrum.session.take import STAMP
 
 if TYPE_CHECKING:
     from livedrum.session.session import Session
@@ -117,12 +122,39 @@ def loop(request: Request) -> None:
 
 
 def candidate(request: Request) -> Undo:
-    nursery, key = request.session.nursery(), request.needed("a candidate's number or name")
-    if isinstance(key, str):
-        return nursery.audition(key)
-    if not 1 <= key <= len(nursery.run.candidates):
-        raise LivedrumError(f"this generation has no candidate {key:g}")
-    return nursery.audition(nursery.run.candidates[int(key) - 1])
+    session, key = request.session, request.needed("a candidate's number or name")
+    nursery, status = session.nursery(), session.status
+    if not isinstance(key, str):
+        if not 1 <= key <= len(nursery.run.candidates):
+            raise LivedrumError(f"this generation has no candidate {key:g}")
+        key = nursery.run.candidates[int(key) - 1].name
+    undo = nursery.audition(key)
+    # It was asked for to be heard, so a drummer that waits for a player is set going.
+    resting = time.monotonic() - max(status.hit_at, status.note_at) > NO_HITS_SECONDS
+    waits = not status.now.running or (resting and not session.band.song)
+    if waits and nursery.kind == "drummer" and session.set.clock == "internal":
+        start(request)
+    return undo
+
+
+def jump(request: Request) -> None:
+    if isinstance(seconds := request.needed("a time in seconds"), str):
+        raise LivedrumError(f"a jump is to a time in seconds, not {seconds!r}")
+    request.order(Order.CONTROL, Slots.FORMULA_SLOT, Entry.PLAYING, JUMP, value=seconds)
+
+
+def save_report(request: Request) -> None:
+    from livedrum.report import Report
+
+    folder = str(request.value or storage.data_folder() / "reports" / time.strftime(STAMP))
+    lineage, session = request.session.nursery().run.lineage, request.session
+
+    def save() -> None:
+        with session.surviving():
+            Report(lineage).save(folder)
+            session.tell(f"The report is in {folder}.")
+
+    threading.Thread(target=save, name="report").start()  # it takes seconds
 
 
 def focus(kind: str, request: Request) -> Undo:
@@ -156,6 +188,7 @@ ACTIONS = {
     ),
     "next_formula": Action(lambda r: r.session.formulas.step(1), "picks the next formula"),
     "previous_formula": Action(lambda r: r.session.formulas.step(-1), "picks the one before"),
+    "jump": Action(jump, "moves the formula to the time given, in seconds"),
     "section": Action(
         lambda r: r.session.sections.go(r.needed("a section's name or number")),
         "goes to the section given, on the next bar line",
@@ -188,6 +221,7 @@ ACTIONS = {
     "undo": Action(lambda r: r.session.nursery().undo(), "goes back a generation"),
     "redo": Action(lambda r: r.session.nursery().redo(), "goes forward a generation again"),
     "keep": Action(lambda r: r.session.nursery().keep(), "saves what you hear, and banks it"),
+    "save_report": Action(save_report, "saves the run's ratings and features, as tables and plots"),
     "learn_pads": Action(
         lambda r: r.session.repertoire.learn_pads(),
         "makes a drummer of the last bars played on the pads",

@@ -11,6 +11,7 @@ from livedrum.session.take import song_from
 from livedrum.song import Song
 
 LOOP_TICKS = 960  # to a beat, in a LOOP order
+HEARD_BARS = 8
 
 
 class Band:
@@ -52,6 +53,10 @@ class Band:
             start, end = round(lines[bars[0] - 1]), round(lines[bars[1]])
         self.loop = bars
         self._host.send(Do(Order.LOOP, start, end))
+
+    def heard(self) -> Song | None:
+        """What drummers are tried against: the song, or else the last bars that were played."""
+        return self.song or self.last_bars(HEARD_BARS)
 
     def last_bars(self, count: int, pads: bool = False) -> Song | None:
         """Up to the last whole bar that the player played in, as a song that starts on the first.

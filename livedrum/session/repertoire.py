@@ -1,7 +1,7 @@
 """Fills the two banks, and adds to them what the user picks, learns, breeds and keeps."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,6 +15,7 @@ from livedrum.bytebeat.links import is_link
 from livedrum.drums.genome import Drummer
 from livedrum.errors import LivedrumError, one_of
 from livedrum.host.protocol import Load
+from livedrum.session.band import HEARD_BARS
 from livedrum.session.banks import NOTHING, SILENCE, Bank, Item
 from livedrum.session.nursery import Nursery
 from livedrum.session.sets import MOST_ENTRIES, Written
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from livedrum.session.session import Session
 
 G = TypeVar("G")
-HEARD_BARS = 8
 
 
 class Repertoire:
@@ -107,9 +107,24 @@ class Repertoire:
         )
 
         def listen() -> None:
-            breeder.listen_to(band.song or band.last_bars(HEARD_BARS), self._session.set.seed)
+            breeder.listen_to(band.heard(), self._session.set.seed)
 
         return Nursery(self._session.tell, self.drummers, breeder, self.keep, listen)
+
+    def found_drummers(
+        self,
+        style: Drummer | str,
+        inputs: Iterable[str] | None = None,
+        drums: Iterable[str | int] | None = None,
+    ) -> None:
+        """Starts a new first generation from a style, with its own inputs and drums or others."""
+        from livedrum.drums.founding import starting_point
+
+        nursery = self.nursery("drummer")
+        start = style if isinstance(style, Drummer) else Drummer.load(style)
+        breeder: Any = nursery.run.breeder
+        breeder.starts = [starting_point(start, inputs, drums)]
+        nursery.restart()
 
     def learn_pads(self) -> None:
         """The new drummer joins the generation, so it is saved, and can be rated, bred or kept."""

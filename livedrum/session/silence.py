@@ -43,4 +43,4 @@ def why_silent(session: "Session") -> str:
         return "Our kit is off: the drums go only to the MIDI port."
     if value("volume.drums") <= SILENT_DB:
         return "The drums are turned all the way down."
-    return ""
+    return "Only the drums are heard." if value("solo") else ""

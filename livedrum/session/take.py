@@ -18,6 +18,7 @@ from livedrum.session.status import Reports
 from livedrum.song import DRUM_CHANNEL, DRUMMER, Song
 
 JOURNAL = ".journal1"  # REPORT records as they came; the digit is the layout's version
+STAMP = "%Y-%m-%d %H.%M.%S"
 KEPT = (News.PLAYED, News.SUNG, News.HIT, News.STARTED, News.NEW_TEMPO, News.NEW_METRE)
 
 
@@ -26,7 +27,7 @@ def takes_folder() -> Path:
 
 
 def new_take_path(suffix: str) -> Path:
-    stem = time.strftime("%Y-%m-%d %H.%M.%S")
+    stem = time.strftime(STAMP)
     paths = (takes_folder() / f"{stem}{f' {n}' if n > 1 else ''}{suffix}" for n in range(1, 10**6))
     return next(path for path in paths if not path.exists())
 

@@ -1,0 +1,188 @@
+"""Each drummer of a generation as a pattern, against the song or the last bars played."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from livedrum.drums.audition import Audition, Trace, silence
+from livedrum.drums.diagram import pattern_grid
+from livedrum.drums.genome import Drummer
+from livedrum.drums.names import note_of
+from livedrum.history import Candidate
+from livedrum.panel import theme
+from livedrum.panel.brood import Brood
+from livedrum.panel.cards import Card
+from livedrum.panel.roll import LANE_OF
+from livedrum.panel.theme import colour, font, write
+
+BARS, BARS_ALONE = 2, 8  # to a page; and that a drummer with no band is drawn over
+NAMES = 48  # pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    lines: NDArray[np.float64]  # its bar lines, with its end
+    drums: list[str]  # that any candidate plays, from the top
+    grids: dict[str, tuple[list[str], NDArray[np.uint8]]]  # by candidate
+    notes: NDArray[np.void]  # the band's
+    about: str
+    drummer: Drummer | None  # the one that is heard
+    trace: Trace | None
+
+
+class Pages:
+    """Has a worker make the page that the music has got to."""
+
+    def __init__(self, brood: Brood) -> None:
+        self._brood, self._session = brood, brood.desk.session
+        self._audition: Audition | None = None
+        self.page: Page | None = None
+
+    def wanted(self) -> tuple[object, ...]:
+        band, now, item = self._session.band, self._session.status.now, self._brood.bank.playing
+        first = band.loop[0] - 1 if band.loop else 0
+        bar = first + (max(now.bar, first) - first) // BARS * BARS if now.running else None
+        names = [each.name for each in self._brood.candidates]
+        return bar, names, band.song, band.loop, now.numerator, item
+
+    def make(self, wanted: tuple[Any, ...]) -> None:
+        item = self._brood.bank.playing
+        job = partial(self._make, wanted[0], [*self._brood.candidates], item and item.genome)
+        self._brood.desk.artist.ask(job, partial(setattr, self, "page"), "patterns")
+
+    def playhead(self) -> float | None:
+        """As a beat of the page."""
+        now = self._session.status.now
+        if not (self.page and now.running and now.bar >= 0):
+            return None
+        start, end = self.page.lines[[0, -1]]
+        if self._session.band.song:
+            return now.beat if start <= now.beat < end else None
+        return float(
+            start + (now.bar % BARS * now.beats_per_bar + now.beat - now.bar_beat) % (end - start)
+        )
+
+    def _make(self, bar: int | None, candidates: Sequence[Candidate[Drummer]], heard: Any) -> Page:
+        band, now = self._session.band, self._session.status.now
+        played = band.heard()
+        song = played or silence(BARS_ALONE, (now.numerator, now.denominator), now.bpm)
+        if not self._audition or self._audition.song is not song:
+            self._audition = Audition(song, self._session.set.seed)
+        audition, bars = self._audition, len(song.bar_lines) - 1
+        if song is band.song and bar is None:
+            entry = max(band.first_beat, song.band["beat"][0])
+            bar = int(np.searchsorted(song.bar_lines, entry + 0.25)) - 1
+        elif played and song is not band.song:
+            bar = (
+                int(np.searchsorted(song.bar_lines, song.band["beat"].max(initial=0), "right"))
+                - BARS
+            )
+        first = max(min((bar or 0) if played else 0, bars - 1), 0)
+        lines = song.bar_lines[first : first + BARS + 1]
+        start, end = lines[[0, -1]]
+        grids = {
+            each.name: pattern_grid(
+                audition.hits(each.genome), start, end, each.genome.ticks_per_beat
+            )
+            for each in candidates
+        }
+        drums = {drum for names, _ in grids.values() for drum in names}
+        order = sorted(drums, key=lambda drum: (LANE_OF[note_of(drum)], -note_of(drum)))
+        notes = song.band[(song.band["beat"] > start - 0.1) & (song.band["beat"] < end - 0.1)]
+        about = (
+            "Against the last bars that you played"
+            if played
+            else "With no band: play, or drop a song"
+        )
+        if song is band.song:
+            about = f"Against {song.name}, from bar {first + 1}"
+        return Page(lines, order, grids, notes, about, heard, heard and audition.trace(heard))
+
+
+class PatternCard(Card):
+    def __init__(self, brood: Brood, pages: Pages) -> None:
+        super().__init__(brood)
+        self._pages = pages
+
+    def _x(self, beats: Any, page: Page) -> Any:
+        left = self.body.left() + NAMES
+        return left + (beats - page.lines[0]) / (page.lines[-1] - page.lines[0]) * (
+            self.body.right() - left
+        )
+
+    def _playhead(self) -> int | None:
+        its, page = self.candidate, self._pages.page
+        if (
+            its
+            and page
+            and its.name == self.brood.heard
+            and (beat := self._pages.playhead()) is not None
+        ):
+            return int(self._x(beat, page))
+        return None
+
+    def look(self) -> object:
+        return super().look(), self._pages.page, self._playhead()
+
+    def draw_body(self, painter: QPainter, candidate: Candidate[Any]) -> None:
+        page, body = self._pages.page, self.body
+        if not page or candidate.name not in page.grids:
+            return
+        names, grid = page.grids[candidate.name]
+        left, top = (
+            body.left() + NAMES,
+            body.top() + min(body.height() // 5, 24) * bool(len(page.notes)),
+        )
+        lane = min((body.bottom() + 2 - top) / max(len(page.drums), 1), 26)
+        painter.fillRect(left, body.top(), body.right() - left, body.height(), colour(theme.WELL))
+        for beat in np.arange(page.lines[0] + 1, page.lines[-1] - 0.01)[:64]:
+            shade = theme.LINE if beat in page.lines else theme.CARD
+            painter.fillRect(
+                int(self._x(beat, page)) - 1, body.top(), 1, body.height(), colour(shade)
+            )
+        heights = np.interp(page.notes["pitch"], (36, 84), (top - 5, body.top())).astype(int)
+        for x, y in {
+            *zip(
+                self._x(page.notes["beat"], page).astype(int).tolist(),
+                heights.tolist(),
+                strict=True,
+            )
+        }:
+            painter.fillRect(max(x, left), y, 3, 2, colour(theme.BAND))
+        tick = (body.right() - left) / max(grid.shape[1], 1)
+        for place, drum in enumerate(page.drums):
+            y = round(top + place * lane)
+            if lane >= 8:
+                write(
+                    painter,
+                    QRectF(body.left() - 4, y - 2, NAMES, lane + 2),
+                    _short(drum),
+                    theme.DIM,
+                    font(min(int(lane) + 1, 11)),
+                    theme.RIGHT,
+                )
+            for step, force in enumerate(grid[names.index(drum)].tolist() if drum in names else ()):
+                if force:
+                    fill = colour(
+                        theme.DRUMS, round(0.2 + 0.8 * (force / 127) ** 1.5, 1), theme.WELL
+                    )
+                    painter.fillRect(
+                        round(left + step * tick),
+                        y,
+                        max(int(tick) - 1, 1),
+                        max(int(lane) - 2, 1),
+                        fill,
+                    )
+        if (x := self._playhead()) is not None:
+            painter.fillRect(x, body.top(), 2, body.height(), colour(theme.TEXT))
+
+
+def _short(drum: str) -> str:
+    *first, last = drum.split()
+    return f"{first[0][0]}. {last}" if first and len(drum) > 7 else drum
