@@ -145,8 +145,8 @@ def chorus(songs):
         gains.append(bars[8:24].mean() / bars[:8].mean() - 1)
         ends.append(bars[20:24].mean() / bars[:8].mean() - 1)
     print(
-        f"  {len(gains)} songs: {np.mean(gains):.0%} more hits a bar, {np.mean(ends):.0%} in the last"
-        f" four; {np.mean(np.array(gains) >= 0.25):.0%} of songs gain 25% or more"
+        f"  {len(gains)} songs: {np.mean(gains):.0%} more hits a bar, {np.mean(ends):.0%} in the"
+        f" last four; {np.mean(np.array(gains) >= 0.25):.0%} of songs gain 25% or more"
     )
 
 

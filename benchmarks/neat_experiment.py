@@ -64,7 +64,7 @@ def report(curves: dict[str, np.ndarray], constant: float, picture: Path) -> Non
     axes.axhline(constant, color="grey", linestyle=":", label="a constant")
     axes.set(xlabel="generation", ylabel="best fitness (1 - RMSE)", xlim=(0, GENERATIONS))
     axes.set_title(f"Mean of {RUNS} runs, with 95% confidence bands")
-    axes.legend(frameon=False)
+    figure.legend(frameon=False, loc="outside lower center", ncols=3)
     figure.savefig(picture, dpi=110)
 
 

@@ -88,6 +88,8 @@ cdef class DrummerPlugin(Plugin):
         self.dynamics, self.rest_bars = settings["dynamics"], USUAL_REST_BARS
         self.entry, self.downbeat, self.first_bar, ending = settings["form"]
         numerator, denominator = settings["metre"]
+        if min(numerator, denominator, settings["ticks_per_beat"], settings["phrase_bars"]) < 1:
+            raise ValueError("a metre, a grid or a phrase is empty")
         self.feel = Feel(
             settings["ticks_per_beat"], numerator, denominator, self.swing,
             settings["swing_beats"], 1, 0, settings["seed"]

@@ -7,6 +7,7 @@ from livedrum._core.plugin cimport (ALL_NOTES_OFF, ALL_SOUND_OFF, CONTROL_CHANGE
                                     NOTE_OFF, NOTE_ON, SUSTAIN_PEDAL)
 
 cdef double SAME_TICK = 0.01  # beats
+cdef double SHORTEST_SILENCE = 1
 cdef double USUAL_ONSETS = 3  # a beat, counting each register
 
 
@@ -14,7 +15,7 @@ cdef void forget(Hearing* hearing) noexcept nogil:
     """But for the pedals, which stay where the player's foot has them."""
     hearing.count = hearing.placed = hearing.weighed = 0
     hearing.heard = False
-    hearing.since = hearing.last_onset = hearing.last_sound = -INFINITY
+    hearing.since = hearing.last_onset = hearing.last_sound = hearing.returned = -INFINITY
     hearing.pause = INFINITY
     hearing.busy = hearing.busy_before = hearing.loudness = 0
     hearing.keys_down = hearing.ringing = 0
@@ -26,6 +27,8 @@ cdef bint hear(Hearing* hearing, const Event* event) noexcept nogil:
     cdef bint sounded = hearing.keys_down or hearing.ringing
     if kind == NOTE_ON:
         if channel != DRUM_CHANNEL and not hearing.keys[channel][key]:
+            if not sounded and event.beat - hearing.last_sound >= SHORTEST_SILENCE:
+                hearing.returned = event.beat
             hearing.keys[channel][key] = True
             hearing.keys_down += 1
         note_at(hearing, hearing.count)[0] = Note(

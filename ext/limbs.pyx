@@ -120,13 +120,19 @@ cdef class Limbs:
             else:
                 voice.guarded = voice.threshold
 
-    cdef float force(self, const Voice* voice, const float* outputs) noexcept nogil:
+    cdef float force(self, const Voice* voice, float level, const Tick* tick) noexcept nogil:
         """How far a level is from the threshold to 1; 0 or less is a rest."""
         cdef float threshold = voice.guarded, density = <float>self.density[<int>voice.family]
+        # A bare network may give only 0 and 1. The metre then says which hits come and go first.
+        if self.literal and density:
+            if strength(tick) < -density:
+                return 0
+            if strength(tick) > 1 - 0.8 * density:
+                level = max(level, (1 + threshold) / 2)
         threshold -= density * (<float>0.85 * threshold if density > 0 else
                                 <float>0.95 * (1 - threshold))
         threshold = max(threshold, FAINTEST)
-        return (level_of(outputs[voice.output]) - threshold) / (1 - threshold)
+        return (level - threshold) / (1 - threshold)
 
     cdef void play(
         self, const float* outputs, const Tick* tick, Mood mood, Stroke stroke
@@ -140,13 +146,14 @@ cdef class Limbs:
         if tick.place.step and not self.literal:
             stress = 0.78 if tick.weak else 0.9
         if mood == CRASHING or mood == CLOSING:
-            self.strike(self.crash_note, 112 if mood == CLOSING else 100)
+            if mood == CLOSING or self.density[<int>CRASH] > -0.5:
+                self.strike(self.crash_note, 112 if mood == CLOSING else 100)
             self.strike(self.kick_note, 112)
             if mood == CLOSING and (self.crash_note or self.kick_note):
                 return
         for i in range(self.count):
             voice = &self.voices[i]
-            force = self.force(voice, outputs)
+            force = self.force(voice, level_of(outputs[voice.output]), tick)
             if force <= 0:
                 continue
             if voice.accents:
@@ -164,7 +171,10 @@ cdef class Limbs:
             velocity = voice.soft + force * (voice.loud - voice.soft)
             self.strike(voice.note, velocity if voice.accents else stress * velocity)
         if mood == FILLING and stroke.drum >= 0 and not self.hands:
-            self.strike(self.fill_notes[stroke.drum], 120 * stroke.force)
+            # With less density a fill loses its lighter strokes first.
+            i = self.fill_notes[stroke.drum]
+            if stroke.force > -self.density[<int>family_of(i)]:
+                self.strike(i, 120 * stroke.force)
 
     cdef void strike(self, int note, float velocity) noexcept nogil:
         cdef bint by_hand = not by_foot(note)
@@ -179,6 +189,12 @@ cdef class Limbs:
             self.hit.data1 = <uint8_t>note
             self.hit.data2 = <uint8_t>max(12, min(<int>(velocity * self.gain + 0.5), 127))
             add_event(self.answers, self.hit)
+
+
+cdef float strength(const Tick* tick) noexcept nogil:
+    if tick.place.step:
+        return 0.25 if tick.weak else 0.5
+    return 0.75 if tick.place.pulse else 1
 
 
 cdef int count_over(const float* levels, int count, float threshold) noexcept nogil:

@@ -9,7 +9,7 @@ cdef double OVERHANG = 0.3  # beats that a note may ring into a bar which still 
 
 # A pulse of a fill, read from the right. The later rows leave more room.
 cdef int[6] IN_THREE = [0b111, 0b111, 0b111, 0b101, 0b111, 0b101]
-cdef int[6] IN_FOUR = [0b1111, 0b1111, 0b1101, 0b0111, 0b1101, 0b0111]
+cdef int[6] IN_FOUR = [0b1111, 0b1111, 0b1101, 0b1111, 0b1101, 0b1011]
 cdef int[6] IN_SIX = [0b111101, 0b010111, 0b110101, 0b010101, 0b011101, 0b010101]
 
 
@@ -55,8 +55,9 @@ cdef Mood with_band(
 ) noexcept nogil:
     if hearing.last_onset == tick.beat:
         phrasing.silent_bars = 0
-        if hearing.pause > max(tick.bar_beats, 2.0) + 1e-6 and tick.beat > phrasing.ended_on + 1:
-            phrasing.ended = False
+        # Neither short chords a bar apart nor long ones held through are a pause.
+        if tick.beat > phrasing.ended_on + 1 and hearing.pause > max(tick.bar_beats, 2.0) + 1e-6:
+            phrasing.ended &= hearing.returned < tick.beat - 1
     if mood != GROOVING:
         return mood
     if phrasing.ended or 0 < habits.rest_bars <= phrasing.silent_bars:
@@ -128,5 +129,5 @@ cdef Stroke fill_stroke(
         around = floor(around * 2) * 0.5 + 0.25 * (around >= 0.75)
     drum = max(0, min(<int>(around * habits.fill_drums + 1e-6), habits.fill_drums - 1))
     return Stroke(
-        drum, <float>(0.6 + 0.2 * progress + (0.14 if tick.place.step == 0 else -0.06 * tick.weak))
+        drum, <float>(0.68 + 0.2 * progress + (0.12 if tick.place.step == 0 else -0.06 * tick.weak))
     )

@@ -16,6 +16,7 @@ MOST_INPUTS = MAX_INPUTS
 
 cdef double DECAY = 1  # beats, of a register's spike and of a note whose length nobody knows
 cdef double SLACK = 1e-6
+cdef int MIDDLE = 1 << 1  # among the bits of registers
 
 
 cdef class Scaffold:
@@ -106,7 +107,7 @@ cdef class Scaffold:
         if self.expected and not blind:
             self.expected &= struck_at(hearing, tick.beat - tick.bar_beats)
 
-    cdef void listen(self, const Hearing* hearing, const Tick* tick, float* values) noexcept nogil:
+    cdef void listen(self, Hearing* hearing, const Tick* tick, float* values) noexcept nogil:
         cdef int i
         cdef double value
         cdef Input* one
@@ -114,6 +115,8 @@ cdef class Scaffold:
             one = &self.inputs[i]
             if one.source == ONSET:
                 value = one.struck == tick.beat or self.expected >> one.number & 1
+                if not value and one.number == 0 and tick.beat - one.struck > 2 * tick.bar_beats:
+                    value = is_push(hearing, tick, self.expected)
             elif one.source == BUSY:
                 value = hearing.busy
             elif one.source == REGISTER and self.expected >> one.number & 1:
@@ -123,6 +126,14 @@ cdef class Scaffold:
             else:
                 continue
             values[i] = <float>(value * self.follow)
+
+
+cdef bint is_push(Hearing* hearing, const Tick* tick, int expected) noexcept nogil:
+    """With no bass, the kick's cue is an onset in the middle register that follows a gap."""
+    cdef double before = tick.beat - 2 * tick.beats
+    if struck_at(hearing, tick.beat) & MIDDLE:
+        return not struck_at(hearing, before) & MIDDLE
+    return expected & MIDDLE and not struck_at(hearing, before - tick.bar_beats) & MIDDLE
 
 
 cdef inline double spike(double age, double length) noexcept nogil:

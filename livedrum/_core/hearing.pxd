@@ -29,6 +29,7 @@ cdef struct Hearing:
     double last_onset
     double pause  # beats between the last two ticks that had onsets
     double last_sound  # when the last note was let go
+    double returned  # when a note last broke a silence
     float busy  # -1 for a chord a bar, to 1 for sixteenths in every register
     float busy_before  # the rest
     float loudness  # a velocity

@@ -60,5 +60,5 @@ cdef class Limbs:
     cdef void play(
         self, const float* outputs, const Tick* tick, Mood mood, Stroke stroke
     ) noexcept nogil
-    cdef float force(self, const Voice* voice, const float* outputs) noexcept nogil
+    cdef float force(self, const Voice* voice, float level, const Tick* tick) noexcept nogil
     cdef void strike(self, int note, float velocity) noexcept nogil

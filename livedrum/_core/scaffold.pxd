@@ -54,4 +54,4 @@ cdef class Scaffold:
     cdef void expect(self, Hearing* hearing, const Tick* tick, bint blind) noexcept nogil
 
     # Fills in the rest, again after each late note.
-    cdef void listen(self, const Hearing* hearing, const Tick* tick, float* values) noexcept nogil
+    cdef void listen(self, Hearing* hearing, const Tick* tick, float* values) noexcept nogil

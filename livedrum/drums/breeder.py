@@ -63,7 +63,7 @@ class DrummerBreeder:
         self._part = lru_cache(REMEMBERED)(lambda drummer: Part(audition.hits(drummer)))
 
     def founder(self, chance: Random, attempt: int) -> Drummer:
-        start = self.starts[0] if chance.random() < 0.25 else chance.choice(self.starts)
+        start = chance.choice(self.starts + self.starts[:1] * (len(self.starts) // 3))
         start = replace(start, **_christening([start], chance))
         if not start.literal:
             return variation.groove_founder(start, self._boldness(attempt), chance)

@@ -96,10 +96,11 @@ def _grid(beats: Table) -> tuple[int, float]:
 
     ticks, nearest = min((4, 3, 6, 8), key=cost), np.rint(beats * 4)
     late, weak = beats - nearest / 4, nearest % 2 == 1
-    if ticks != 4 or not 8 <= weak.sum() <= len(weak) - 8:
+    if ticks != 4 or not 2 <= weak.sum() <= len(weak) - 2:
         return ticks, 0
-    swing = round(12 * float(np.median(late[weak]) - np.median(late[~weak])), 1)
-    return ticks, min(swing, 1.5) if swing > 0.25 else 0
+    delay = float(late[weak].mean() - late[~weak].mean())
+    by_chance = max(0.015, 4 * late[~weak].std() / weak.sum() ** 0.5)
+    return ticks, min(round(12 * delay, 1), 1.5) if delay > by_chance else 0
 
 
 def _loudness(band: np.ndarray) -> float:
@@ -115,7 +116,7 @@ def _learn_part(
     lesson = lesson.since_entry(part)
     each = np.array([lesson.levels[note] > 0 for note in part], float)
     struck = each.max(0)
-    period = lesson.period(struck)
+    period = max(lesson.period(one) for one in (struck, *each) if one.any())
     if leaning is UNMOVED and lesson.averaged(struck, period).max() <= OFTEN:
         period = 8 if len(struck) > 4 else 4  # a crash or a fill, once in the phrase
     odds = lesson.averaged(struck, period)
