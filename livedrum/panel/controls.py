@@ -112,8 +112,8 @@ class Button(Control):
         """A parameter's button is lit while that is on."""
         super().__init__(desk, name, key, help, does if isinstance(does, str) else "", value)
         self._does = partial(desk.act, does, value) if isinstance(does, str) else does
-        if not lit and self.action in (parameters := self.session.parameters):
-            lit = partial(parameters.value, self.action)
+        if not lit and self.action in self.session.parameters:
+            lit = partial(desk.value, self.action)
         self._lit, self._text = lit or (lambda: False), text or (lambda: name)
         self._shade, self._flashes = shade, 0
         self._loud = loud or height > 44

@@ -35,7 +35,7 @@ class Desk:
         self.loader = Worker("panel loading", session.surviving)  # takes the lock only at the end
         self.artist = Worker("panel pictures", session.surviving)
         self.workers = self.actor, self.loader, self.artist
-        self.keys: list[Key] = []
+        self._keys: list[Key] = []
         self.choosing = False  # the next control to be used is learned instead
         self.gesture, self.sustain = GESTURES[0], False
         self._watches: list[tuple[QWidget, Callable[[], object]]] = []
@@ -78,6 +78,13 @@ class Desk:
         bound = self.session.remote.bindings
         return [each for each in bound if each.action == action and value in (None, each.value)]
 
+    def value(self, parameter: str) -> float:
+        """A plugin's parameters can be gone a moment before their controls are."""
+        try:
+            return self.session.parameters.value(parameter)
+        except KeyError:
+            return 0
+
     def help(self, action: str) -> str:
         known = ACTIONS.get(action) or self.session.parameters.get(action)
         return theme.sentence(known.help) if known else ""
@@ -85,7 +92,6 @@ class Desk:
     def watch(self, widget: QWidget, refresh: Callable[[], object]) -> None:
         """`refresh` is called for each frame in which the widget shows."""
         self._watches.append((widget, refresh))
-        widget.destroyed.connect(self._forget_later)
 
     def follow(
         self, widget: QWidget, read: Callable[[], Any], show: Callable[[Any], object]
@@ -103,13 +109,15 @@ class Desk:
     def refresh(self) -> None:
         for worker in self.workers:
             worker.deliver()
+        self._watches = [watch for watch in self._watches if isValid(watch[0])]
         for widget, refresh in self._watches:
-            if isValid(widget) and widget.isVisible():
+            if widget.isVisible():
                 with self.session.surviving():
                     refresh()
 
-    def _forget_later(self) -> None:
-        self._watches = [each for each in self._watches if isValid(each[0])]
+    def keys_here(self) -> list[Key]:
+        self._keys = [key for key in self._keys if isValid(key.owner)]
+        return [key for key in self._keys if key.owner.isVisible()]
 
     def key(
         self,
@@ -125,7 +133,7 @@ class Desk:
         shortcut.activated.connect(lambda: press())
         written = shortcut.key().toString(QKeySequence.SequenceFormat.NativeText)
         if name:
-            self.keys.append(Key(owner, written, name))
+            self._keys.append(Key(owner, written, name))
         return written
 
     def equip(

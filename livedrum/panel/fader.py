@@ -47,9 +47,7 @@ class Fader(Control):
             f"{theme.sentence(its.help)}. Drag, scroll or use the arrows; a double click resets it."
         )
         super().__init__(desk, name, key, help, action)
-        self._read = read or (
-            lambda: parameters.value(action) if action in parameters else its.default
-        )
+        self._read = read or partial(desk.value, action)
         self._turn = turn or partial(desk.act, action)
         self.words, self.title, self.shade = words or self._plain, title or (lambda: name), shade
         self.span = (its.high - its.low) or 1

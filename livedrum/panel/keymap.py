@@ -28,7 +28,7 @@ class KeyMap(Drawn):
         return [*self._piano.held], self.listed()
 
     def listed(self) -> list[tuple[str, str]]:
-        return [(key.keys, key.name) for key in self.desk.keys if key.owner.isVisible()]
+        return [(key.keys, key.name) for key in self.desk.keys_here()]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hide()

@@ -39,8 +39,12 @@ class Listing(Control):
         self.setMaximumHeight(1 << 16)
 
     def choose(self, place: int) -> None:
-        """A click, or Return."""
+        """A click."""
         self.show_entries(self.entries, place)
+
+    def activate(self, place: int) -> None:
+        """A double click, or Return."""
+        self.choose(place)
 
     def show_entries(self, entries: Sequence[Entry], lit: int = -1, outlined: int = -1) -> None:
         moved = (lit, outlined) != (self.lit, self.outlined)
@@ -73,7 +77,7 @@ class Listing(Control):
             by = 1 if key in (Key.Key_Up, Key.Key_Down) else self._rows
             self._reveal(self.cursor_at + (by if key in (Key.Key_Down, Key.Key_PageDown) else -by))
         elif self.entries:
-            self.choose(self.cursor_at)
+            self.activate(self.cursor_at)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
@@ -83,6 +87,10 @@ class Listing(Control):
         elif event.button() == Qt.MouseButton.LeftButton and self.place_at(point) is not None:
             self.cursor_at = self.top + point.y() // LINE
             self.choose(self.cursor_at)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._scrolling and (place := self.place_at(event.position().toPoint())) is not None:
+            self.activate(place)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._scrolling:

@@ -35,9 +35,13 @@ def song_row(desk: Desk) -> QLayout:
     )
 
 
-def ask_for_file(parent: QWidget, title: str, kinds: str, take: Callable[[str], object]) -> None:
-    dialog = QFileDialog(parent, title, "", f"{kinds};;All files (*)")
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+def ask_for_file(
+    parent: QWidget, title: str, kinds: str | None, take: Callable[[str], object]
+) -> None:
+    """Or, with None for `kinds`, for a folder."""
+    dialog, modes = QFileDialog(parent, title), QFileDialog.FileMode
+    dialog.setNameFilters([*filter(None, (kinds, "All files (*)"))])
+    dialog.setFileMode(modes.Directory if kinds is None else modes.ExistingFile)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(take)
     dialog.open()

@@ -44,13 +44,9 @@ def show(session: Session, finished: Callable[[], bool] = lambda: False) -> None
     window = Window(session, finished)
     window.show()
     window.activateWindow()
-    gc.freeze()  # a full collection would otherwise go through all of Qt's classes, and be seen
-    before = sys.getswitchinterval()
-    sys.setswitchinterval(SWITCH_SECONDS)
     try:
         app.exec()
     finally:
-        sys.setswitchinterval(before)
         window.close()
 
 
@@ -88,9 +84,12 @@ class Window(QWidget):
         self.setFocus()
         self.setMinimumWidth(LEAST_WIDTH)
         self.resize(QSize(*SIZE).boundedTo(self.screen().availableSize()))
-        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self.frame)
-        self._timer.start(FRAME_MILLISECONDS)
+        self.timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.frame)
+        self.timer.start(FRAME_MILLISECONDS)
+        gc.freeze()  # a full collection would otherwise go through all of Qt's classes, and be seen
+        self._switch_seconds = sys.getswitchinterval()
+        sys.setswitchinterval(SWITCH_SECONDS)
 
     def _tabs(self) -> QLayout:
         desk, session = self.desk, self.session
@@ -228,7 +227,9 @@ class Window(QWidget):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._timer.isActive():
-            self._timer.stop()
+        if self.timer.isActive():
+            self.timer.stop()
             self.piano.release_all()
             self.desk.close()
+            sys.setswitchinterval(self._switch_seconds)
+            gc.unfreeze()
