@@ -1,7 +1,8 @@
 """The bytebeat block machine: runs a compiled formula, each instruction over a block of samples."""
 
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uintptr_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from livedrum._core.arithmetic cimport (absolute, add, at_most, binary_remainder, bit_and, bit_or,
                                         bit_xor, divide, equal, from_int, from_unsigned, greatest,
@@ -70,6 +71,30 @@ cdef int32_t rank(double x, const Cell* table, int size) noexcept nogil:
     return low
 
 
+cdef inline bint same_at_both_ends(int op, Register* a, Register* b, Register* out,
+                                   int count) noexcept nogil:
+    """If so, and an operand goes one way, the result is steady without being computed."""
+    cdef int32_t[2] x, y, ends
+    cdef int i
+    for i in range(2):
+        x[i] = a.cell.whole if a.steady else (<int32_t*>a.lanes)[i * (count - 1)]
+        y[i] = b.cell.whole if b.steady else (<int32_t*>b.lanes)[i * (count - 1)]
+    if op == AND:  # every bit that changes lies below those of the mask
+        out.cell.whole = x[0] & y[0]
+        return <uint32_t>(x[0] ^ x[1]) < (<uint32_t>y[0] & -<uint32_t>y[0])
+    for i in range(2):
+        if op == SHIFT_RIGHT:
+            ends[i] = shift_right(x[i], y[i])
+        elif op == SHIFT_UNSIGNED:
+            ends[i] = shift_unsigned(x[i], y[i])
+        elif op == INT_DIVIDE:
+            ends[i] = int_divide(x[i], y[i])
+        else:
+            ends[i] = x[i] < y[i] if op == INT_LESS else x[i] <= y[i]
+    out.cell.whole = ends[0]
+    return ends[0] == ends[1]
+
+
 cdef simd_void execute(const Instruction* step, int length, Register* registers,
                        const Cell* tables, const Stretch* stretch) noexcept nogil:
     cdef const Instruction* end = step + length
@@ -79,6 +104,11 @@ cdef simd_void execute(const Instruction* step, int length, Register* registers,
     cdef int op, i, n = stretch.count
     while step < end:
         op, out, a, b = step.op, registers + step.out, registers + step.a, registers + step.b
+        if op <= INT_EQUAL and step.at == ONE_WAY and not stretch.times:
+            if same_at_both_ends(op, a, b, out, n):
+                out.steady = True
+                step += 1
+                continue
         if op == INT_ADD:
             pairs[int32_t, int32_t](int_add, out, a, b, n)
         elif op == INT_SUBTRACT:
@@ -173,7 +203,7 @@ cdef simd_void execute(const Instruction* step, int length, Register* registers,
         elif op == SKIP_IF or op == SKIP_UNLESS:
             if a.steady and (a.cell.whole != 0) == (op == SKIP_IF):
                 step += step.size
-        if INT_MULTIPLY < op <= RANK:
+        if INT_MULTIPLY < op <= RANK and step.at != ONE_WAY:
             settle(<int32_t*>out.lanes, out, n)
         elif FLOOR <= op <= ROUND:
             settle(<double*>out.lanes, out, n)
@@ -227,7 +257,7 @@ cdef class Machine:
         cdef int i, fixed = len(cells) // sizeof(Cell), total = fixed + program.registers
         cdef int head = total * sizeof(Register)
         self._code, self._tables = program.code, program.tables
-        self._memory = bytearray(head + 64 + (total - fixed) * STRIDE)
+        self._memory = PyBytes_FromStringAndSize(NULL, head + 64 + (total - fixed) * STRIDE)
         self.code = <const Instruction*><const char*>self._code
         self.tables = <const Cell*><const char*>self._tables
         self.registers = <Register*><char*>self._memory
@@ -235,13 +265,17 @@ cdef class Machine:
         self.inputs, self.floats = program.inputs, program.floats
         cdef uintptr_t lanes = (<uintptr_t>self.registers + head + 63) >> 6 << 6
         for i in range(total):
-            self.registers[i].steady = True
+            self.registers[i] = Register(Cell(number=0), NULL, True)
             if i < fixed:
                 memcpy(&self.registers[i].cell, <const char*>cells + i * sizeof(Cell), sizeof(Cell))
             else:
                 self.registers[i].lanes = <void*>(lanes + (i - fixed) * STRIDE)
+        self.lanes, self.lane_bytes = <void*>lanes, (total - fixed) * STRIDE
         cdef Results* r = &self.results
         r.values[0], r.holds[0], r.values[1], r.holds[1], r.pair = program.results
+
+    cdef void touch(self) noexcept nogil:
+        memset(self.lanes, 0, self.lane_bytes)
 
     cdef void run(self, const Stretch* stretch) noexcept nogil:
         execute(self.code, self.length, self.registers, self.tables, stretch)

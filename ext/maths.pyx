@@ -1,44 +1,43 @@
 """Math's functions, and the remainder, over a block of the bytebeat machine."""
 
-from libc.math cimport INFINITY, copysign, fabs, floor, fmod, trunc
-from libc.stdint cimport int64_t
+from libc.math cimport INFINITY, copysign, fabs, fmod, trunc
+from libc.stdint cimport int32_t, int64_t
 
-from livedrum._core.angles cimport (Angle, arc_cosine, arc_sine, arc_tangent, bearing, fma,
+from livedrum._core.angles cimport (Angle, arc_cosine, arc_sine, arc_tangent, bearing, digits_row,
                                     reduced, sine_of, tangent_of, wide_angle, widely_reduced)
-from livedrum._core.arithmetic cimport exponent, pick, times_sign, to_int, two_to
+from livedrum._core.arithmetic cimport pick, times_sign, to_int
 from livedrum._core.platform cimport simd_void
 from livedrum._core.powers cimport (binary_log, cube_root, decimal_log, log_of_one_more,
                                     natural_log, natural_power, natural_power_less_one, power)
 from livedrum._core.registers cimport LANES, Register, each, pairs, spread
 
+
+cdef extern from "<math.h>" nogil:
+    double fma(double a, double b, double c) noexcept
+
+
 # In the order of the enum.
 NAMES = tuple("sin cos tan asin acos atan atan2 pow cbrt exp expm1 log log2 log10 log1p %".split())
 
 cdef enum:
-    ROWS = 61
+    LAST_ROW = 41  # of the largest double
 
-# Row n is 2^(16 n) radians in quarter turns, less whole turns, as the sum of three doubles.
-cdef double[3][ROWS] QUARTER_TURNS
+cdef double[LAST_ROW + 10] DIGITS  # of 2/pi in base 2^24, after two zeros
 
 
-cdef void fill_quarter_turns():
-    digits = 1300
-    one = int(1) << digits
+cdef void fill_digits():
+    one = int(1) << 1300
     pi = 0
     for weight, divisor in ((16, 5), (-4, 239)):  # Machin's formula
         term, odd = one // divisor, 1
         while term:
             pi += weight * (term // odd)
             term, odd, weight = term // divisor**2, odd + 2, -weight
-    for row in range(ROWS):
-        rest = ((2 * one * one // pi << 16 * row) % (4 * one)) >> digits - 256
-        for part in range(3):
-            nearest = float(rest)
-            QUARTER_TURNS[part][row] = nearest * two_to(-256)
-            rest -= int(nearest)
+    for place in range(LAST_ROW + 8):
+        DIGITS[place + 2] = (2 * one << 24 * (place + 1)) // pi & 0xFFFFFF
 
 
-fill_quarter_turns()
+fill_digits()
 
 
 cdef struct Angles:
@@ -55,32 +54,33 @@ cdef inline void keep(Angles* angles, int i, Angle angle, bint wanted) noexcept 
 
 cdef inline void reduce_all(Angles* angles, const double* x, int count) noexcept nogil:
     """Each size of angle has its method, which runs only if the block has such an angle."""
-    cdef int64_t narrow = 0, wide = 0, vast = 0
-    cdef double size, row
-    cdef int i, at
+    cdef int32_t[LANES] rows
+    cdef int narrow = 0, least = LAST_ROW + 1, most = -1, i
+    cdef bint wide
+    cdef double size
     for i in range(count):
         size = fabs(x[i])
         narrow += size < wide_angle()
-        vast += (size >= two_to(69)) & (size < INFINITY)
         angles.heads[i] = angles.tails[i] = angles.quarters[i] = size - size
-    wide = count - narrow - vast
     if narrow:
         for i in range(count):
-            keep(angles, i, reduced(fabs(x[i])), True)
-    if wide:
+            keep(angles, i, reduced(fabs(x[i])), fabs(x[i]) < INFINITY)
+    if narrow == count:
+        return
+    for i in range(count):
+        size = fabs(x[i])
+        rows[i] = to_int(digits_row(pick(size < INFINITY, size, 1)))
+        least, most = min(least, rows[i]), max(most, rows[i])
+    if least == most:
         for i in range(count):
             size = fabs(x[i])
-            keep(angles, i, in_row(size, 0), (size < wide_angle()) == 0)
-    if vast:
+            wide = (size >= wide_angle()) & (size < INFINITY)
+            keep(angles, i, widely_reduced(size, DIGITS, most), wide)
+    else:
         for i in range(count):
             size = fabs(x[i])
-            row = pick(size >= two_to(69), floor((exponent(size) - 53) * 0.0625), 0)
-            at = min(max(to_int(row), 0), ROWS - 1)
-            keep(angles, i, in_row(size * two_to(-16 * row), at), size >= two_to(69))
-
-
-cdef inline Angle in_row(double x, int row) noexcept nogil:
-    return widely_reduced(x, QUARTER_TURNS[0][row], QUARTER_TURNS[1][row], QUARTER_TURNS[2][row])
+            wide = (size >= wide_angle()) & (size < INFINITY)
+            keep(angles, i, widely_reduced(size, DIGITS, rows[i]), wide)
 
 
 cdef simd_void turn(int which, double* out, const double* x, int count) noexcept nogil:

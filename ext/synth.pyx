@@ -242,6 +242,7 @@ cdef class MachineSynth(Synth):
     def __init__(self, voice, double engine_rate):
         super().__init__(voice, engine_rate)
         self.machine = Machine(voice.program)
+        self.machine.touch()
 
     cdef void fetch(self, int count) noexcept nogil:
         cdef Stretch stretch = Stretch(count, 0, &self.times[0], &self.beats[0], 0)

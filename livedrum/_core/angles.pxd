@@ -3,11 +3,8 @@
 from libc.math cimport INFINITY, M_PI, M_PI_2, M_PI_4, NAN, copysign, fabs, floor, rint, sqrt
 from libc.stdint cimport int64_t, uint64_t
 
-from livedrum._core.arithmetic cimport bits, chopped, from_bits, pick, times_sign, word
-
-
-cdef extern from "<math.h>" nogil:
-    double fma(double a, double b, double c) noexcept
+from livedrum._core.arithmetic cimport (bits, chopped, exponent, from_bits, pick, times_sign,
+                                        two_to, word)
 
 
 # What is left of a positive angle, as head + tail, after some quarter turns.
@@ -39,23 +36,65 @@ cdef inline Angle reduced(double x) noexcept nogil:
     return Angle(rest - owed, (rest - (rest - owed)) - owed, n)
 
 
-cdef inline double lost_in_sum(double a, double b) noexcept nogil:
-    cdef double share = (a + b) - a
-    return (a - ((a + b) - share)) + (b - share)
+cdef inline double digits_row(double x) noexcept nogil:
+    """How many of the digits of 2/pi give nothing but whole turns for so large an angle."""
+    return floor((pick(exponent(x) < 26, 26, exponent(x)) - 25.5) * (1.0 / 24))
 
 
-cdef inline Angle widely_reduced(double x, double a, double b, double c) noexcept nogil:
-    """Below 2^69. a + b + c is the number of quarter turns in each unit of x."""
-    cdef double first = x * a, first_lost = fma(x, a, -first), second = x * b
-    cdef double turn = first - 4 * rint(0.25 * first), middle = first_lost + second
-    cdef double small = lost_in_sum(first_lost, second) + (fma(x, b, -second) + x * c)
-    cdef double quarters = rint(turn + middle), rest = (turn + middle) - quarters
-    cdef double lost = lost_in_sum(turn, middle)
-    small += lost_in_sum(rest, lost)
-    rest += lost
-    cdef double head = rest * M_PI_2
-    cdef double tail = fma(rest, M_PI_2, -head) + (rest * 6.123233995736766e-17 + small * M_PI_2)
-    return Angle(head + tail, lost_in_sum(head, tail), quarters + 4194304)
+cdef inline double fraction(double x) noexcept nogil:
+    return x - floor(x)
+
+
+cdef inline Angle widely_reduced(double x, const double* digits, int row) noexcept nogil:
+    """Long multiplication in base 2^24: by 2/pi, and what is left of a quarter turn by pi/2.
+
+    `digits` are those of 2/pi, after two zeros.
+    """
+    cdef double[8] terms
+    cdef double[9] parts
+    cdef double base = two_to(24), whole = x * two_to(23 - exponent(x))
+    cdef double a = floor(whole), b = floor(fraction(whole) * base)
+    cdef double c = fraction(fraction(whole) * base) * base
+    cdef double unit = two_to(exponent(x) - 47 - 24 * row), quarters = 0, rest = 0, carry = 0
+    cdef int i
+    for i in range(8):
+        terms[i] = a * digits[row + i + 2] + b * digits[row + i + 1] + c * digits[row + i]
+    for i in range(5):
+        rest += terms[i] * (unit * two_to(-24 * i))
+        quarters += 4 * fraction(0.25 * rint(rest))
+        rest -= rint(rest)
+    # Five terms are used, and one more for each digit that cancels.
+    cdef double sign = copysign(1, rest), size = fabs(rest)
+    for i in range(7):
+        carry += pick(size < unit * two_to(24 * (i - 2)), sign * terms[7 - i], 0)
+        parts[8 - i] = fraction(carry * (1 / base)) * (unit * two_to(24 * (i - 6)))
+        carry = floor(carry * (1 / base))
+    parts[2] = fraction(parts[2])
+    rest = fraction((sign * terms[0] + carry) * unit)
+    parts[1] = fraction(rest / (unit * base)) * (unit * base)
+    parts[0] = rest - parts[1]
+    for i in range(9):
+        parts[8 - i] = pick(size < unit * two_to(24 * (i - 2)), times_half_pi(parts, 8 - i), 0)
+    cdef double head = 0
+    for i in range(9):
+        head += parts[8 - i]
+    cdef double tail = -head
+    for i in range(9):
+        tail += parts[i]
+    return Angle(sign * head, sign * tail, quarters + 4)
+
+
+cdef inline double times_half_pi(const double* parts, int place) noexcept nogil:
+    cdef double total = 1.57079625129699707031e+00 * parts[place]
+    if place >= 1:
+        total += 7.54978941586159635335e-08 * parts[place - 1]
+    if place >= 2:
+        total += 5.39030252995776476554e-15 * parts[place - 2]
+    if place >= 3:
+        total += 3.28200341580791294123e-22 * parts[place - 3]
+    if place >= 4:
+        total += 1.27065575308067607349e-29 * parts[place - 4]
+    return total
 
 
 cdef inline double sine_of(Angle angle, double ahead) noexcept nogil:
@@ -69,12 +108,14 @@ cdef inline double sine_of(Angle angle, double ahead) noexcept nogil:
         x + cube * (-1.66666666666666324348e-01 + z * series),
         x - ((z * (0.5 * y - cube * series) - y) - cube * -1.66666666666666324348e-01),
     )
+    sine = pick(fabs(x) < word(0x3E400000), x, sine)
     series = 2.08757232129817482790e-09 + z * -1.13596475577881948265e-11
     series = 2.48015872894767294178e-05 + z * (-2.75573143513906633035e-07 + z * series)
     series = z * (4.16666666666666019037e-02 + z * (-1.38888888888741095749e-03 + z * series))
     cdef double lent = pick(fabs(x) < word(0x3FE90001), 0.25 * chopped(fabs(x)), 0.28125)
     lent = pick(fabs(x) < word(0x3FD33333), 0, lent)
     cdef double cosine = (1 - lent) - ((0.5 * z - lent) - (z * series - x * y))
+    cosine = pick(fabs(x) < word(0x3E400000), 1, cosine)
     cdef uint64_t quarter = bits(angle.quarters + ahead + 4503599627370496.0)
     return times_sign(pick((quarter & 1) != 0, cosine, sine), from_bits(quarter << 62))
 

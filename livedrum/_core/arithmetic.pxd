@@ -31,7 +31,9 @@ cdef inline double chopped(double x) noexcept nogil:
 
 
 cdef inline double pick(bint condition, double then, double otherwise) noexcept nogil:
-    return then if condition else otherwise
+    """By masks: given a chain of `if`, a compiler makes jumps that no vector can follow."""
+    cdef uint64_t mask = -<uint64_t>(condition != 0)
+    return from_bits(bits(then) & mask | bits(otherwise) & ~mask)
 
 
 cdef inline double times_sign(double x, double sign) noexcept nogil:

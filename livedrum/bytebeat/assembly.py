@@ -6,9 +6,7 @@ from array import array
 from livedrum._core.machine import Op
 from livedrum.bytebeat.lowering import FIXED, Step
 from livedrum.bytebeat.program import Program
-from livedrum.bytebeat.syntax import Unsupported
 
-MAX_REGISTERS = 1000
 _DEEPEST_ARM = 40
 
 
@@ -95,8 +93,6 @@ def assemble(
             if last_use.get(arg) is step:
                 del last_use[arg]
                 free.append(homes[arg])
-    if used - len(cells) > MAX_REGISTERS:
-        raise Unsupported("holds very many values at once")
     return Program(
         code=array("i", code).tobytes(),
         cells=b"".join(cells),

@@ -13,12 +13,13 @@ EXACT = 2**53 - 1  # whole numbers up to here are never rounded
 FIXED = -1  # the `op` of a constant or an input
 _WRAPPING = {"+": Op.INT_ADD, "-": Op.INT_SUBTRACT, "*": Op.INT_MULTIPLY}
 _INT_COMPARISONS = {"<": Op.INT_LESS, "<=": Op.INT_AT_MOST, "==": Op.INT_EQUAL}
+_STEPPING = {Op.AND, Op.SHIFT_RIGHT, Op.SHIFT_UNSIGNED, Op.INT_DIVIDE, Op.INT_LESS, Op.INT_AT_MOST}
 _DEEPEST = 60  # terms that one call may recurse through
 
 
 class Step:
     """An instruction before it has registers. `data` is a table, a constant's cell, an input's
-    number or which of MATHS."""
+    number, which of MATHS, or 1 for ONE_WAY."""
 
     __slots__ = ("args", "data", "op")
 
@@ -43,9 +44,12 @@ class Lowering:
         self.ranges: dict[Term, Range] = {}
         self._integers: dict[Term, Step] = {}
         self._doubles: dict[Term, Step] = {}
+        self._one_way: set[Term] = set()  # those that only rise or only fall with t
         ranges, heights = self.ranges, dict[Term, int]()
         for term in terms:
             ranges[term] = range_of(term, [ranges[arg] for arg in term.args], horizon)
+            if self._goes_one_way(term):
+                self._one_way.add(term)
             heights[term] = 1 + max([heights[arg] for arg in term.args], default=0)
             if heights[term] > _DEEPEST:
                 self.integer(term), self.double(term)
@@ -86,6 +90,32 @@ class Lowering:
             step = self._doubles[term] = self._double(term)
         return step
 
+    def _goes_one_way(self, term: Term) -> bool:
+        if len(term.args) != 2 or self.ranges[term].nan:
+            return term.op == "t" or (term.op == "floor" and term.args[0] in self._one_way)
+        x, y = term.args
+        if x.op == "number" and term.op in ("+", "-", "*"):
+            x, y = y, x
+        if y.op != "number" or x not in self._one_way:
+            return False
+        if term.op in (">>", "|", "^"):
+            fits = self.ranges[x].within(INT_MIN, INT_MAX)
+            return fits and (term.op == ">>" or y.value == (0 if term.op == "|" else -1))
+        return term.op in ("+", "-", "*", "/")
+
+    def _paired(self, op: int, x: Term, y: Term | int) -> Step:
+        """An operation on integers, marked if a block's two ends can show it to be steady."""
+        if op == Op.AND and isinstance(y, Term) and x.op == "number":
+            x, y = y, x
+        steps = self.integer(x), self.integer(y) if isinstance(y, Term) else self.whole(y)
+        if op in (Op.INT_LESS, Op.INT_AT_MOST) and steps[0].op == FIXED and isinstance(y, Term):
+            x = y
+        elif steps[1].op != FIXED or op not in _STEPPING:
+            return self.step(op, *steps)
+        # t wraps only between blocks.
+        unwrapped = x.op == "t" or self.ranges[x].within(INT_MIN, INT_MAX)
+        return self.step(op, *steps, data=int(unwrapped and x in self._one_way))
+
     def _truncated(self, step: Step, bounds: Range) -> Step:
         return self.step(Op.TO_INT if bounds.size() < 2**51 else Op.WRAP_TO_INT, step)
 
@@ -100,23 +130,21 @@ class Lowering:
         if op in INTEGER_OPS:
             if op in ("|", "^", "<<", ">>", ">>>") and b.low == 0 == b.high:
                 return integer(x)
-            return self.step(INTEGER_OPS[op], integer(x), integer(y))
+            return self._paired(INTEGER_OPS[op], x, y)
         if op in _WRAPPING and bounds.whole and bounds.size() <= EXACT:
             # NaN turns into 0, which has the same effect on a product and not on a sum.
             if op == "*" or not bounds.nan:
                 return self.step(_WRAPPING[op], integer(x), integer(y))
         elif op in COMPARISONS:
             if a.is_int32() and b.is_int32() and not (a.nan or b.nan):
-                return self.step(_INT_COMPARISONS[op], integer(x), integer(y))
+                return self._paired(_INT_COMPARISONS[op], x, y)
             return self.step(COMPARISONS[op], self.double(x), self.double(y))
         elif op == "%" and a.low >= 0 and _is_power_of_two(y, 1, 2**32):
             return self.step(Op.AND, integer(x), self.whole(_wrapped(y.value - 1)))
         elif op == "/" and a.within(0, 2**32 - 1) and _is_power_of_two(y, 1, 2**31):
-            return self.step(Op.SHIFT_UNSIGNED, integer(x), self.whole(int(math.log2(y.value))))
+            return self._paired(Op.SHIFT_UNSIGNED, x, int(math.log2(y.value)))
         elif op in ("/", "%") and a.is_int32() and b.is_int32():
-            return self.step(
-                Op.INT_DIVIDE if op == "/" else Op.INT_REMAINDER, integer(x), integer(y)
-            )
+            return self._paired(Op.INT_DIVIDE if op == "/" else Op.INT_REMAINDER, x, y)
         elif op == "trunc" or (op == "floor" and a.low >= 0):
             return integer(x)
         elif op == "!":
