@@ -23,6 +23,7 @@ else:
     COMPILE = ["-O3", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-trapping-math"]
     COMPILE += ["-fno-math-errno", "-Wno-sign-compare", "-Wno-unused-function"]
     LINK = ["-lm"]
+UNROLL = [] if sys.platform == "win32" else ["-funroll-loops"]  # for loops of one operation
 if sanitizers := os.environ.get("LIVEDRUM_SANITIZE"):
     COMPILE += ["-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
     LINK += [f"-fsanitize={sanitizers}"]
@@ -55,7 +56,7 @@ def extension(source: Path) -> Extension:
         [source.as_posix()],
         include_dirs=["ext"],
         depends=[HEADER],
-        extra_compile_args=COMPILE,
+        extra_compile_args=COMPILE + (UNROLL if source.stem == "machine" else []),
         extra_link_args=LINK,
     )
 

@@ -21,6 +21,7 @@ import numpy as np
 from livedrum import Formula, LivedrumError
 from livedrum.bytebeat.plugin import knob_labels
 from tests.bytebeat.reference import Case, ask_node, machine_faults
+from tests.bytebeat.stage import Stage
 
 TIMED_SAMPLES = 65536
 PLAYED_SECONDS = 2
@@ -133,16 +134,15 @@ def compile_time(songs):
 
 def stage(songs):
     """Knobs and loudness, for the songs on the block machine."""
-    from tests.bytebeat.stage import Stage
-
     formulas = [f for f in map(formula_of, songs) if f.on_machine and f.recipe().settings["program"]]
-    turned, bound, levels = [], 0, []
+    turned, bound, levels, frames = [], 0, [], 30 * 48000
     for formula in formulas:
-        plain = Stage(formula).play(30)
-        levels.append([Stage(formula, match=match).loudness(30) for match in (0, 1)])
+        stages = [Stage(formula, match=match).play(frames) for match in (0, 1)]
+        levels.append([each.loudness() for each in stages])
         bound += sum(label not in ("speed", "wrap", "bits", "hold") for label in knob_labels(formula.recipe()))
         for knob in range(1, 5):
-            turned.append(not np.array_equal(plain, Stage(formula, **{f"knob{knob}": 0.5}).play(30)))
+            sound = Stage(formula, **{f"knob{knob}": 0.5}).play(frames).sound
+            turned.append(not np.array_equal(sound, stages[0].sound))
     share("knobs that change the sound", sum(turned), turned)
     share("knobs that turn a constant", bound, turned)
     for name, column in zip(("as written", "matched"), np.array(levels).T, strict=True):

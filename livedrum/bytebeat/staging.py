@@ -153,8 +153,11 @@ def _audible(run: Run, rate: float, first_knob: int, chosen: list[Candidate]) ->
             break
         if comparable and each.merit < NAMED and time.monotonic() < deadline:
             turned = (each.value + each.high) / 2
-            run.set_input(first_knob + place, math.ceil(turned) if each.whole else turned)
-            changed = glimpses()
+            run.set_input(first_knob + place, turned + (-turned % 1 if each.whole else 0))
+            try:
+                changed = glimpses()
+            except LivedrumError:  # the turn hung the song, and this run is over
+                break
             run.set_input(first_knob + place, each.value)
             if (changed != plain).mean() < 0.05 or changed.min() == changed.max():
                 continue

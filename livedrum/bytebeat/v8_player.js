@@ -13,7 +13,7 @@
   const toLevel = floating ? clamp : (v) => ((v + lift) & 255) / 127.5 - 1;
   let left = NaN, right = NaN, mistake = null, sounded = false;
 
-  for (const name of ['setTimeout', 'clearTimeout', '__timer_manager']) delete globalThis[name];
+  for (const name of ['setTimeout', 'clearTimeout', '__timer_manager']) globalThis[name] = undefined;
   Error.stackTraceLimit = 0; // some songs throw on every sample
   setInputs(song.inputs);
   const source = timed ? [song.text] : ['t', `return 0,\n${song.text}\n;`];
