@@ -134,12 +134,17 @@ def compile_time(songs):
 
 def stage(songs):
     """Knobs and loudness, for the songs on the block machine."""
-    formulas = [f for f in map(formula_of, songs) if f.on_machine and f.recipe().settings["program"]]
+    formulas = [
+        f for f in map(formula_of, songs) if f.on_machine and f.recipe().settings["program"]
+    ]
     turned, bound, levels, frames = [], 0, [], 30 * 48000
     for formula in formulas:
         stages = [Stage(formula, match=match).play(frames) for match in (0, 1)]
         levels.append([each.loudness() for each in stages])
-        bound += sum(label not in ("speed", "wrap", "bits", "hold") for label in knob_labels(formula.recipe()))
+        bound += sum(
+            label not in ("speed", "wrap", "bits", "hold")
+            for label in knob_labels(formula.recipe())
+        )
         for knob in range(1, 5):
             sound = Stage(formula, **{f"knob{knob}": 0.5}).play(frames).sound
             turned.append(not np.array_equal(sound, stages[0].sound))
@@ -151,7 +156,10 @@ def stage(songs):
     return True
 
 
-CHECKS = {each.__name__.removesuffix("_time"): each for each in (exact, late, play, speed, compile_time, stage)}
+CHECKS = {
+    each.__name__.removesuffix("_time"): each
+    for each in (exact, late, play, speed, compile_time, stage)
+}
 
 
 def main() -> int:
@@ -166,7 +174,8 @@ def main() -> int:
     if args.half:
         songs = songs[args.half == "held-out" :: 2]
     part, parts = map(int, args.part.split("/"))
-    return 0 if all([CHECKS[name](songs[part - 1 :: parts]) for name in args.checks]) else 1
+    passed = [CHECKS[name](songs[part - 1 :: parts]) for name in args.checks]
+    return 0 if all(passed) else 1
 
 
 if __name__ == "__main__":

@@ -47,9 +47,8 @@ def played_inputs(source: Source) -> list[Input]:
 def _is_free(source: Source, name: str) -> bool:
     if name not in source.text:
         return False
-    uses = [piece for piece in source.mentions(name) if piece.type != "comment"]
-    hidden = any(piece.type == "identifier" for piece in source.mentions("eval"))
-    return bool(uses) and all(map(_only_reads, uses)) and not hidden
+    uses = {_only_reads(piece) for piece in source.mentions(name) if piece.type != "comment"}
+    return uses == {True} and not any(p.type == "identifier" for p in source.mentions("eval"))
 
 
 def _only_reads(piece: Piece) -> bool:
@@ -65,4 +64,4 @@ def _only_reads(piece: Piece) -> bool:
 
 def script_of(text: str, mode: str, rate: float, inputs: Sequence[Input]) -> Script:
     names, values = tuple(each.name for each in inputs), tuple(each.value for each in inputs)
-    return Script(text, mode, rate, names, values)
+    return Script(text.encode("utf-8", "surrogatepass"), mode, rate, names, values)

@@ -84,8 +84,9 @@ def _setting(source: Source, name: Piece) -> Candidate | None:
 def _value_of(digits: str) -> float | None:
     if re.fullmatch("0[xX][0-9a-fA-F]{1,13}|0[bB][01]{1,53}", digits):
         return float(int(digits, 0))
-    plain = re.fullmatch(r"-?((0|[1-9][0-9]*)\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?", digits)
-    fits = plain and not re.match("-?0[0-9]|-0$", digits) and abs(float(digits)) < 1e300
+    plain = re.fullmatch(r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?", digits)
+    # A knob's arithmetic would lose the sign of -0.
+    fits = plain and abs(float(digits)) < 1e300 and str(float(digits)) != "-0.0"
     return float(digits) if fits else None
 
 

@@ -22,10 +22,12 @@ _BRACKETED = {
     "arguments",
     "statement_block",
     "object",
+    "subscript_expression",
     "template_substitution",
 }
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "${": "}"}
 _CHUNK_BYTES = 4096
+_LOOSE_ESCAPE = re.compile(rb"\\(x(?![0-9a-fA-F]{2})|u(?![0-9a-fA-F]{4}|\{))")
 
 
 class FormulaError(LivedrumError):
@@ -37,6 +39,11 @@ class FormulaError(LivedrumError):
 
     def __str__(self) -> str:
         return f"line {self.line}, column {self.column} of the formula: {self.problem}"
+
+
+def _check_time(deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise LivedrumError(f"the formula could not be read in {MAX_READING_SECONDS} seconds")
 
 
 class Source:
@@ -70,7 +77,9 @@ class Source:
 
     def find(self, pattern: bytes) -> Iterator[Piece]:
         """The smallest piece around each match. On a long song this beats walking the tree."""
+        deadline = time.monotonic() + MAX_READING_SECONDS
         for match in re.compile(pattern).finditer(self._data, len(self._lead)):
+            _check_time(deadline)
             if piece := self.root.descendant_for_byte_range(*match.span()):
                 yield piece
 
@@ -85,18 +94,18 @@ class Source:
 
     def _parse(self) -> Piece:
         deadline = time.monotonic() + MAX_READING_SECONDS
-        late = False
+
+        # Strings of packed samples hold things that V8 takes and the grammar does not.
+        data = _LOOSE_ESCAPE.sub(rb"\\z", self._data.replace(b"\0", b"\1"))
 
         # Recovering from slips can take quadratic time, so a slow parse is told the text is over.
         def read(byte: int, _: object) -> bytes:
-            nonlocal late
             late = time.monotonic() > deadline
-            return b"" if late else self._data[byte : byte + _CHUNK_BYTES]
+            return b"" if late else data[byte : byte + _CHUNK_BYTES]
 
         parser = tree_sitter.Parser(JAVASCRIPT)
-        tree = parser.parse(self._data) if len(self._data) < _CHUNK_BYTES else parser.parse(read)
-        if late:
-            raise LivedrumError(f"the formula could not be read in {MAX_READING_SECONDS} seconds")
+        tree = parser.parse(data) if len(data) < _CHUNK_BYTES else parser.parse(read)
+        _check_time(deadline)
         return tree.root_node
 
     def _check_nesting(self) -> None:

@@ -39,7 +39,7 @@ def voice_of(formula: "Formula") -> Voice:
     played, candidates = played_inputs(source), candidates_in(source, formula.dialect)
     if formula.on_machine:
         chosen, program = _compiled(formula, source, played, candidates)
-        if load_of(program, formula.rate) <= BUDGET:
+        if program and load_of(program, formula.rate) <= BUDGET:
             inputs = [*played, *with_variables(source, chosen)[1]]
             run = MachineRun(program, formula.rate)
             return replace(_tried(run, formula.rate, inputs, chosen), program=program)
@@ -70,7 +70,7 @@ def _horizon(rate: float) -> float:
 
 def _compiled(
     formula: "Formula", source: Source, played: list[Input], candidates: list[Candidate]
-) -> tuple[list[Candidate], Program]:
+) -> tuple[list[Candidate], Program | None]:
     """Some constants have to stay so, such as the one that ends a recursion."""
 
     def compiled(chosen: list[Candidate]) -> Compiled | None:
@@ -85,8 +85,7 @@ def _compiled(
             if len(chosen) < KNOBS and (richer := compiled([*chosen, candidate])):
                 chosen, result = [*chosen, candidate], richer
         candidates = chosen
-    assert result
-    return candidates, result.program(_horizon(formula.rate), floats=True)
+    return candidates, result.program(_horizon(formula.rate), floats=True) if result else None
 
 
 def _in_v8(

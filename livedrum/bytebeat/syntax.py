@@ -46,12 +46,17 @@ def parse(text: str) -> Node:
 def tree_of(source: Source) -> Node:
     if source.root.descendant_count > 3 * MAX_NODES:
         raise Unsupported("is very long")
+    if "<!--" in source.text:  # it starts a comment, which the grammar can miss
+        raise Unsupported("has '<!--'")
     statements = [piece for piece in _parts(source.root) if piece.type != "empty_statement"]
     kinds = [piece.type for piece in statements]
     if kinds != ["return_statement", *["expression_statement"] * (len(kinds) - 1)]:
         raise Unsupported("has statements")
     # What follows the first semicolon never runs, but has to be sound.
-    whole, *_ = [_Reader(source).read(_parts(piece)[0], 0) for piece in statements]
+    try:
+        whole, *_ = [_Reader(source).read(_parts(piece)[0], 0) for piece in statements]
+    except RecursionError:
+        raise Unsupported("nests very deeply") from None
     return whole.children[1] if len(whole.children) == 2 else whole._replace(children=whole[2][1:])
 
 

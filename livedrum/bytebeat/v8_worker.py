@@ -63,7 +63,8 @@ class Song:
 
     def open(self, script: Script) -> Reply:
         named = {name: place for place, name in enumerate(script.names) if name}
-        settings = json.dumps({**structs.asdict(script), "room": MAX_FRAMES})
+        text = script.text.decode("utf-8", "surrogatepass")
+        settings = json.dumps({**structs.asdict(script), "text": text, "room": MAX_FRAMES})
         setting = ";".join(f"{name} = $[{place}]" for name, place in named.items())
         self.v8.set_hard_memory_limit(MAX_HEAP_BYTES)
         self._run(

@@ -60,7 +60,7 @@ Value = Plain | Choice
 @lru_cache(4096)
 def number_in(text: str) -> float:
     text = text.strip(SPACE)
-    if re.fullmatch(r"[+-]?(Infinity|([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?)", text):
+    if re.fullmatch(r"[+-]?(Infinity|([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?)", text):
         return float(text)
     if re.fullmatch("0([xX][0-9a-fA-F]+|[oO][0-7]+|[bB][01]+)", text):
         if len(text) > 200:
@@ -172,11 +172,13 @@ class Values:
         if isinstance(value, Scalar):
             return self._scalar_text(value)
         if isinstance(value, Items):
+            self.spend(len(value.items))
             parts = [
                 "" if self.is_at_least(NULL, item) is self.graph.one else self.each(item, self.text)
                 for item in value.items
             ]
             if all(isinstance(part, str) for part in parts):
+                self.spend(sum(len(str(part)) for part in parts) // 16)
                 return ",".join(map(str, parts))
         raise Unsupported("builds a string as it plays")
 

@@ -18,7 +18,7 @@ class Knob(Struct, frozen=True):
 class Script(Struct, frozen=True):
     """A song for V8."""
 
-    text: str
+    text: bytes  # UTF-8, in which a surrogate may stand alone as it may in JavaScript
     mode: str
     rate: float
     names: tuple[str, ...]  # of the inputs; empty for those that it does not take

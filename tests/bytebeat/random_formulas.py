@@ -1,21 +1,31 @@
 """Seeded random formulas, made to reach the corners of JavaScript."""
 
+import re
 from random import Random
 
 from tests.bytebeat.reference import Case
 
 TWENTY_MINUTES = 9_600_000
 STARTS = (0, 0, TWENTY_MINUTES, 2**22 - 1024, 2**26 - 1024, 2**31 - 512, 2**32 - 512, 2**45)
-ARITHMETIC = "+ - * / % & | ^ << >> >>> + - * / % & >> **".split()
-LOGIC = "< <= > >= == != === !== && || ??".split()
-NUMBERS = """0 1 2 3 4 5 7 8 12 16 31 32 33 64 127 128 255 256 1000 4096 65536 0x7fffffff 2147483648
-4294967295 4294967296 9007199254740991 1e21 1e300 1e-7 5e-324 .5 1.5 .1 2.25 1e4 010 0b101 PI E
-NaN Infinity""".split()
-ODDITIES = """true false null undefined '' '3' '12' 'x' '0x1f' '-1' '1e3' [] [3] [1,2] [[2]] [true]
-[,] 'length'""".split()
-UNARY_MATHS = """sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp expm1 log log2 log10
-log1p sqrt cbrt abs floor ceil round trunc sign fround clz32 int""".split()
-BINARY_MATHS = "pow atan2 min max hypot imul".split()
+ARITHMETIC = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>", "+", "-", "*", "/", "%", "&", ">>", "**"]
+LOGIC = ["<", "<=", ">", ">=", "==", "!=", "===", "!==", "&&", "||", "??"]
+NUMBERS = re.findall(
+    r"\S+",
+    """0 1 2 3 4 5 7 8 12 16 31 32 33 64 127 128 255 256 1000 4096 65536 0x7fffffff 2147483648
+    4294967295 4294967296 9007199254740991 1e21 1e300 1e-7 5e-324 .5 1.5 .1 2.25 1e4 010
+    0b101 PI E NaN Infinity""",
+)
+ODDITIES = re.findall(
+    r"\S+",
+    """true false null undefined '' '3' '12' 'x' '0x1f' '-1' '1e3' [] [3] [1,2] [[2]] [true]
+    [,] 'length'""",
+)
+UNARY_MATHS = re.findall(
+    r"\S+",
+    """sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp expm1 log log2 log10
+    log1p sqrt cbrt abs floor ceil round trunc sign fround clz32 int""",
+)
+BINARY_MATHS = ["pow", "atan2", "min", "max", "hypot", "imul"]
 
 
 def last_bits(code):

@@ -43,7 +43,7 @@ def test_a_formula_is_a_value():
 
 
 def test_a_misspelt_name_is_a_slip():
-    with pytest.raises(FormulaError, match="line 2, column 3 .* sinn has no value"):
+    with pytest.raises(FormulaError, match=r"line 2, column 3 .* sinn has no value"):
         Formula("// sinn\nt*sinn(t)")
 
 

@@ -171,7 +171,9 @@ def c_formula(writer, depth, times):
         ]
     (a, xs), (b, ys) = (c_formula(writer, depth - 1, times) for _ in range(2))
     sign = writer.one_of(list(C_OPERATORS))
-    return f"({a}{sign}{b})", [wrapped(C_OPERATORS[sign](*pair)) for pair in zip(xs, ys, strict=True)]
+    return f"({a}{sign}{b})", [
+        wrapped(C_OPERATORS[sign](*pair)) for pair in zip(xs, ys, strict=True)
+    ]
 
 
 def test_the_c_dialect_is_wrapping_integers():

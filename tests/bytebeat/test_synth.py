@@ -140,7 +140,7 @@ def test_a_comment_binds_a_named_variable(via):
     for position, level in ((-1, 10), (0, 50), (0.5, 125), (9, 200)):
         with Stage(formula, knob1=position) as stage:
             assert stage.play(1000).bytes[-1] == level
-    with pytest.raises(FormulaError, match="line 1.*lvl"):
+    with pytest.raises(FormulaError, match=r"line 1.*lvl"):
         Formula("// @knob lvl\nlevel=50,level*t").recipe()
 
 
@@ -160,7 +160,7 @@ def test_loudness_is_matched(via):
         levels = []
         for code in ("t*8&31", "t*8&128?255:0", "sin(t)*60+128", SONG):
             with Stage(via(code), match=match) as stage:
-                levels.append(stage.play(4 * RATE).loudness())
+                levels.append(stage.play((32 if match else 2) * RATE).loudness())
         return np.ptp(levels)
 
     assert spread(0) > 15 and spread(1) < 1.5

@@ -30,6 +30,8 @@ def test_v8_songs_give_the_references_samples():
     need("node")
     cases = [
         Case(ECHO, count=70000),
+        Case("String.raw`\\u\0\ud800`.charCodeAt(t%4)"),
+        Case("a=5,t<!--a\n+1"),
         Case("this.n??=0,n+=t&3,[n,t&1?NaN:t]", "signed", start=2**32),
         Case("(()=>{if(t%3)throw 1;return sin(t)})()", "floatbeat"),
         Case("let p=0;return(s,r)=>[sin(p+=440/r),s]", "funcbeat", rate=11025.5),
