@@ -30,7 +30,9 @@ def main(seconds: float = 20) -> None:
             load = max(sum(each.cpu_times()[:2]) for each in workers) / seconds
         peaks = np.ptp(sound[: len(sound) // 16 * 16].reshape(-1, 16), axis=1)
         quiet = np.median(peaks[RATE // 16 : 2 * RATE // 16])
-        delays = [np.argmax(peaks[frame // 16 :] > 2 * quiet) * 16 / RATE * 1e3 for frame in presses]
+        delays = [
+            np.argmax(peaks[frame // 16 :] > 2 * quiet) * 16 / RATE * 1e3 for frame in presses
+        ]
         gaps = (peaks[RATE // 16 :] < quiet / 2).mean()
         print(
             f"six songs, V8 at {load:.0%} of a core and {megabytes:.0f} MB: a key is heard after"
