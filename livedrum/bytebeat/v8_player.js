@@ -13,10 +13,22 @@
   const toLevel = floating ? clamp : (v) => ((v + lift) & 255) / 127.5 - 1;
   let left = NaN, right = NaN, mistake = null, sounded = false;
 
+  // A packed song unpacks and compiles itself for every sample. If it is one expression, once does.
+  const unpacked = (text) => {
+    const packing = /^\s*eval\((unescape\(escape`[^`\\$]*`\.replace\(\/u\(\.\.\)\/g,(["'`])\$1%\2\)\))\)\s*$/;
+    try {
+      const code = (0, eval)(packing.exec(text)[1]).replace(/[;\s]+$/, '');
+      Function(`(${code}\n)`);
+      return /^[\w(]/.test(code) && !/^(function|class|async)\b/.test(code) ? code : text;
+    } catch {
+      return text;
+    }
+  };
+
   for (const name of ['setTimeout', 'clearTimeout', '__timer_manager']) globalThis[name] = undefined;
   Error.stackTraceLimit = 0; // some songs throw on every sample
   setInputs(song.inputs);
-  const source = timed ? [song.text] : ['t', `return 0,\n${song.text}\n;`];
+  const source = timed ? [song.text] : ['t', `return 0,\n${unpacked(song.text)}\n;`];
   let play = Function(...names, 'int', 'window', ...source).bind(globalThis, ...values);
   if (timed && typeof (play = play()) !== 'function') {
     throw new TypeError('a funcbeat has to return a function');

@@ -26,10 +26,16 @@ def workers(parent=None):
     return [c for c in children if c.status() != "zombie" and "v8_worker" in c.cmdline()[-1]]
 
 
+def packed(code):
+    letters = (code + " " * (len(code) % 2)).encode().decode("utf-16-be")
+    return f'eval(unescape(escape`{letters}`.replace(/u(..)/g,"$1%")))'
+
+
 def test_v8_songs_give_the_references_samples():
     need("node")
     cases = [
         Case(ECHO, count=70000),
+        *(Case(packed(code)) for code in (ECHO + ";", "if(t&8)t*3;else 9", "t*2;t*3", "{t}")),
         Case("String.raw`\\u\0\ud800`.charCodeAt(t%4)"),
         Case("a=5,t<!--a\n+1"),
         Case("this.n??=0,n+=t&3,[n,t&1?NaN:t]", "signed", start=2**32),
