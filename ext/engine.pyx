@@ -274,6 +274,7 @@ cdef class Engine:
         if self.reporter.watch(self.frame):
             self.for_band.count = 0
             release_all(&self.for_band)
+            chase_song(self)
 
     cdef void take_manner(self) noexcept nogil:
         cdef int entry = (<Slot>self.slots[<int>m.DRUMMER_SLOT]).active
@@ -416,6 +417,13 @@ cdef void swap_if_due(Engine engine, int number) noexcept nogil:
         )
         if number == m.DRUMMER_SLOT:
             engine.take_manner()
+        elif number == m.BAND_SLOT:
+            chase_song(engine)
+
+
+cdef void chase_song(Engine engine) noexcept nogil:
+    if engine.transport.score and engine.transport.line.running:
+        (<Score>engine.transport.score).chase(&engine.for_band)
 
 
 cdef void keep_early(Engine engine, Event event) noexcept nogil:

@@ -1,4 +1,4 @@
-/* What Cython cannot say: atomics and run-time SIMD dispatch. */
+/* What Cython cannot say: atomics, SIMD dispatch, the float mode, signals and threads. */
 #pragma once
 #include <stdint.h>
 
@@ -29,4 +29,46 @@ static inline void ld_release(uint64_t *at, uint64_t value) {
 #define ld_simd_void __attribute__((target_clones("arch=x86-64-v3", "default"))) void
 #else
 #define ld_simd_void __attribute__((target_clones("avx2", "default"))) void
+#endif
+
+/* Denormal numbers can slow a plugin's filters a hundredfold. Returns the mode to put back. */
+#if defined(__SSE2__) || defined(_M_X64)
+#include <xmmintrin.h>
+static inline void ld_set_float_mode(uint64_t mode) { _mm_setcsr((unsigned)mode); }
+static inline uint64_t ld_flush_denormals(void) {
+    unsigned mode = _mm_getcsr();
+    _mm_setcsr(mode | 0x8040);
+    return mode;
+}
+#else
+static inline void ld_set_float_mode(uint64_t mode) { (void)mode; }
+static inline uint64_t ld_flush_denormals(void) { return 0; }
+#endif
+
+/* Handles a signal on a spare stack, in the threads that have one: theirs may have overflowed. */
+#include <signal.h>
+#if defined(_WIN32)
+static inline void ld_on_signal(int number, void (*handler)(int)) { signal(number, handler); }
+static inline void ld_use_spare_stack(void *stack, size_t size) {}
+#define SIGBUS SIGSEGV
+#define SIGTRAP SIGSEGV
+#else
+static inline void ld_on_signal(int number, void (*handler)(int)) {
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK};
+    sigaction(number, &action, 0);
+}
+static inline void ld_use_spare_stack(void *stack, size_t size) {
+    stack_t spare = {.ss_sp = stack, .ss_size = size};
+    sigaltstack(&spare, 0);
+}
+#endif
+
+/* A name has 16 bytes. On Linux a thread starts with the name of the one that made it. */
+#if defined(__linux__)
+#include <sys/prctl.h>
+static inline void ld_name_thread(const char *name) { prctl(PR_SET_NAME, name); }
+static inline void ld_thread_name(char *name) { prctl(PR_GET_NAME, name); }
+#else
+static inline void ld_name_thread(const char *name) {}
+static inline void ld_thread_name(char *name) { name[0] = 0; }
 #endif

@@ -1,8 +1,10 @@
 """Plays a song's events along its own tempo map, into the engine or straight to a drummer."""
 
 from libc.stdint cimport int64_t, uint32_t
+from libc.string cimport memset
 
-from livedrum._core.plugin cimport Block, Event, Events, Plugin, add_event
+from livedrum._core.plugin cimport (CONTROL_CHANGE, DRUM_CHANNEL, PITCH_BEND, PROGRAM_CHANGE,
+                                    Block, Event, Events, Plugin, add_event)
 from livedrum._core.timeline cimport (Timeline, change_metre, change_tempo, frame_at,
                                       new_timeline)
 
@@ -13,6 +15,12 @@ from livedrum._core.plugin import EVENT
 cdef enum:
     SILENT_BLOCK = 1 << 14  # frames; with no audio to hold, a block can be long
     ANSWERS_PER_BLOCK = 1 << 13
+    CONTROLLERS = 7
+    CHASED = CONTROLLERS + 2  # with the program and the bend
+
+# Bank, modulation, volume, pan, expression, reverb and chorus, with the values that they start at.
+cdef int[CONTROLLERS] NUMBERS = [0, 1, 7, 10, 11, 91, 93]
+cdef int[CONTROLLERS] STARTS = [0, 0, 100, 64, 127, 0, 0]
 
 
 cdef class Score:
@@ -83,6 +91,45 @@ cdef class Score:
             if not add_event(events, event):
                 return  # the rest sound in the next block
             self.next_event += 1
+
+    cdef void chase(self, Events* events) noexcept nogil:
+        cdef Event[16][CHASED] last
+        cdef Event event
+        cdef Event* known
+        cdef Py_ssize_t i
+        cdef int n, kind
+        memset(last, 0, sizeof(last))
+        for i in range(self.events.shape[0]):
+            event, n = self.events[i], 0
+            kind = event.status & 0xF0
+            if kind == CONTROL_CHANGE:
+                while n < CONTROLLERS and NUMBERS[n] != event.data1:
+                    n += 1
+                if n == CONTROLLERS:
+                    continue
+            elif kind == PROGRAM_CHANGE or kind == PITCH_BEND:
+                n = CONTROLLERS + (kind == PITCH_BEND)
+            else:
+                continue
+            known = &last[event.status & 15][n]
+            if i < self.next_event:
+                known[0] = event
+            elif not known.status and event.beat > 0:  # an earlier lap may have left it changed
+                known[0] = event
+                known.data1 = NUMBERS[n] if n < CONTROLLERS else 0
+                known.data2 = STARTS[n] if n < CONTROLLERS else 64 * (kind == PITCH_BEND)
+            elif not known.status:
+                known.status = 1  # the song is about to set it
+        for i in range(16):
+            for n in range(CHASED):
+                if last[i][n].status > 1 and i != DRUM_CHANNEL:
+                    last[i][n].frame = 0
+                    add_event(events, last[i][n])
+
+    def parts(self):
+        """Its events, tempos and metres."""
+        events = np.frombuffer(self.events.base, EVENT)
+        return events, np.asarray(self.tempos.base), np.asarray(self.metres.base)
 
     def answers(self, Plugin drummer not None, double rate=48000, int block_frames=SILENT_BLOCK):
         """Plays the whole song to a drummer, with no audio, and returns its hits as an EVENT array.

@@ -170,10 +170,11 @@ class Controls:
         parameter, value = knob
         span = (parameter.high - parameter.low) or 1
         if binding.style in ENCODERS:
-            value += encoder_steps(binding.style, heard.value) * (parameter.step or span / 127)
-            self._target.act(binding.action, min(max(value, parameter.low), parameter.high), heard)
+            turn = encoder_steps(binding.style, heard.value) * (parameter.step / span or 1 / 127)
+            value = parameter.value_at(parameter.share_of(value) + turn)
+            self._target.act(binding.action, value, heard)
             return
-        position, goal = heard.value / 127, (value - parameter.low) / span
+        position, goal = heard.value / 127, parameter.share_of(value)
         before, its_value = self._knobs.get(binding, (position, None))
         near = max(PICKUP, parameter.step / span / 2)
         if (
@@ -182,7 +183,7 @@ class Controls:
         ):
             # No position is the middle of 0 to 127, and a knob must be able to come back to it.
             share = 0.5 if heard.value == 64 else position
-            self._target.act(binding.action, parameter.low + share * span, heard)
+            self._target.act(binding.action, parameter.value_at(share), heard)
             its_value = (self._target.knob(binding.action) or knob)[1]
         else:
             its_value = None

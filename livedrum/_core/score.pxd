@@ -21,6 +21,10 @@ cdef class Score:
         self, Timeline* line, double rate, int64_t frame, int64_t limit
     ) noexcept nogil
 
+    # Adds the band's programs and levels as they stand at the playhead, for an instrument that has
+    # not heard the song up to there.
+    cdef void chase(self, Events* events) noexcept nogil
+
     # Adds the events that sound before `end` to those of a block that starts on `frame`.
     cdef void play(
         self, const Timeline* line, int64_t frame, int64_t end, Events* events

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from livedrum.cli.arguments import between
+from livedrum.cli.plugins import add_plugin_options
 from livedrum.drums.audition import Audition, silence
 from livedrum.drums.form import count_in, form_of, rebarred
 from livedrum.drums.genome import Drummer, timing_of
@@ -69,6 +70,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help=", ".join(parameter.name for parameter in PARAMETERS),
     )
+    add_plugin_options(parser)
     add = parser.add_argument_group("breeding").add_argument
     add("--candidates", type=between(int, 1, 100), metavar="N", help="write a generation of N")
     add("--inputs", type=listed, help=INPUTS_HELP)
@@ -108,6 +110,8 @@ def run(args: argparse.Namespace) -> None:
 def _check(args: argparse.Namespace) -> None:
     if args.song and args.bpm:
         raise LivedrumError("--bpm is for playing with no song; a song keeps its own tempo")
+    if (args.instruments or args.effects) and args.out.suffix.lower() != ".wav":
+        raise LivedrumError("--instrument and --effect make sound, so -o must name a .wav")
     if args.candidates:
         if args.parent and (args.inputs or args.drums or args.drummer):
             raise LivedrumError(
@@ -154,6 +158,6 @@ def _write(picked: Pick, song: Song, args: argparse.Namespace) -> None:
     elif suffix == ".wav":
         from livedrum.host.offline import render_song
 
-        render_song(with_part(song, picked, args).score(), args.out)
+        render_song(with_part(song, picked, args).score(), args.out, args.instruments, args.effects)
     else:
         with_part(song, picked, args).save(args.out)

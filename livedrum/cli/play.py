@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from livedrum.cli.arguments import between
 from livedrum.cli.bytebeat import add_formula_options, formula_from
+from livedrum.cli.plugins import add_plugin_options
 from livedrum.cli.terminal import Terminal
 from livedrum.errors import LivedrumError
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from livedrum.session.session import Session
 
 SET_OPTIONS = (
+    *("instruments", "effects"),
     *("drummers", "formulas", "bpm", "metre", "clock", "sync", "count_in", "seed"),
     *("program_channel", "drum_map", "drum_channel", "driver", "sound", "block"),
     *("notes_from", "control_from", "clock_from", "drums_to", "clock_to"),
@@ -51,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-kit", action="store_true", help="drums go only to the MIDI port")
     add("--no-keys", action="store_true", help="for a keyboard with a sound of its own")
     add_formula_options(parser)
+    add_plugin_options(parser)
 
     add = parser.add_argument_group("time").add_argument
     add("--bpm", type=between(float, 20, 400), metavar="N", help="default: the drummer's")

@@ -7,14 +7,12 @@ import traceback
 from contextlib import suppress
 
 from livedrum.errors import LivedrumError
-from livedrum.host.protocol import Down, Leaving, Sender, received
+from livedrum.host.protocol import Down, Leaving
+from livedrum.pipes import received, standard_pipes
 
 
 def main() -> None:
-    # Drivers and plugins print what they like, so the pipes move out of their way.
-    down, up = os.fdopen(os.dup(0), "rb"), Sender(os.fdopen(os.dup(1), "wb"))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    down, up = standard_pipes()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the control process to act on
     try:
         from livedrum.host.serving import Server

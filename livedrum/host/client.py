@@ -7,9 +7,10 @@ from queue import Empty
 
 import numpy as np
 
-from livedrum._core.messages import REPORT, SNAPSHOT, News, Order
+from livedrum._core.messages import REPORT, SNAPSHOT, News, Order, Slots
 from livedrum.errors import LivedrumError
 from livedrum.host import protocol
+from livedrum.host.blame import Detective
 from livedrum.host.link import Link
 from livedrum.host.protocol import (
     Begin,
@@ -17,6 +18,7 @@ from livedrum.host.protocol import (
     Devices,
     Do,
     Leaving,
+    LeftOut,
     Load,
     LoadScore,
     Notice,
@@ -31,6 +33,7 @@ STALL_SECONDS = 1.2  # with no block played
 START_SECONDS = 60
 STEADY_SECONDS = 5  # a host that lasts less has failed to start
 MAX_FAILURES = 4
+GUEST_SECONDS = 0.4  # after a restart, for which the sound waits for plugins to load
 
 # How many of an order's whole numbers name what it sets. Others are events, and are not repeated.
 SETTINGS = {Order.PICK: 1, Order.CONTROL: 3, Order.GAIN: 1, Order.DRUM_NOTE: 1, Order.CLAIM: 2}
@@ -44,6 +47,8 @@ class Host:
         self._devices, self._listen = devices, listen
         self._lock = threading.Lock()
         self._state: dict[Hashable, Command] = {}
+        self._titles: dict[int, str] = {}  # of guests, by ticket
+        self._detective = Detective()
         self._connections: list[tuple[str, str]] = []
         self._lost = ""
         self._position: tuple[float, float, float] | None = None  # time, beat and BPM, if running
@@ -61,6 +66,8 @@ class Host:
 
     def send(self, command: Command, lasting: bool = True) -> None:
         with self._lock:
+            if isinstance(command, Load):
+                self._forget_controls(command)
             if lasting and (key := _key(command)):
                 self._state.pop(key, None)
                 self._state[key] = command
@@ -97,12 +104,13 @@ class Host:
                 break
             on_purpose = devices is not self._devices or leaving.reason in ("found", "resized")
             steady = on_purpose or (was and time.monotonic() - began > STEADY_SECONDS)
-            failures = 0 if steady else failures + 1
+            blamed = not on_purpose and self._blame(was)
+            failures = 0 if steady or blamed else failures + 1
             if not leaving.again or failures >= MAX_FAILURES:
                 self._failure = leaving.reason
                 self._listen(Leaving(leaving.reason, again=False))
                 break
-            if not on_purpose:
+            if not (on_purpose or blamed):
                 self._plan_recovery(leaving.reason, was)
             self._restart()
         self._settled.set()
@@ -125,6 +133,8 @@ class Host:
                     continue
                 case Ready():
                     self.ready, waited = message, 0
+                case LeftOut():
+                    self._leave_out(message.ticket)
                 case Wiring():
                     self._connections = message.connections
                 case Status():
@@ -145,8 +155,40 @@ class Host:
         reports = np.frombuffer(status.reports, REPORT)
         for swap in reports[reports["news"] == News.SWAPPED] if len(reports) else ():
             slot = int(swap["data1"])
-            with self._lock:
-                self._state[Order.PICK, slot] = Do(Order.PICK, slot, int(swap["value"]))
+            if slot in (Slots.DRUMMER_SLOT, Slots.FORMULA_SLOT):
+                with self._lock:
+                    self._state[Order.PICK, slot] = Do(Order.PICK, slot, int(swap["value"]))
+
+    def _forget_controls(self, load: Load) -> None:
+        """They were meant for the plugin that it displaces."""
+        for key, old in [*self._state.items()]:
+            if isinstance(old, Do) and key == (Order.CONTROL, load.slot, load.entry, old.c):
+                del self._state[key]
+        if load.recipe and load.recipe.kind == "guest":
+            self._titles[load.recipe.settings["ticket"]] = load.recipe.settings["title"]
+
+    def _guests(self) -> dict[int, Hashable]:
+        """Their keys in the state, by ticket, the newest last."""
+        return {
+            load.recipe.settings["ticket"]: key
+            for key, load in [*self._state.items()]
+            if isinstance(load, Load) and load.recipe and load.recipe.kind == "guest"
+        }
+
+    def _leave_out(self, ticket: int) -> None:
+        with self._lock:
+            self._state.pop(self._guests().get(ticket), None)
+
+    def _blame(self, was: Ready | None) -> bool:
+        """Leaves out the guest that ended the host, if one did."""
+        suspects = [*self._guests()] if was or self._lost else []  # else the device is likelier
+        found = self._detective.culprit(self._link.process.returncode, suspects)
+        if not found or found[0] not in self._titles:
+            return False
+        self._lost = "jack" if was and was.system == "jack" else self._lost
+        self._leave_out(found[0])
+        self._listen(LeftOut(found[0], f"{self._titles.pop(found[0])} {found[1]}"))
+        return True
 
     def _plan_recovery(self, reason: str, was: Ready | None) -> None:
         if reason == "lost":
@@ -169,7 +211,7 @@ class Host:
             # A control or a pick needs its plugin in the bank first.
             for command in sorted(self._state.values(), key=lambda c: isinstance(c, Do)):
                 link.send(command)
-            link.send(Begin(self._position))
+            link.send(Begin(self._position, GUEST_SECONDS) if self._settled.is_set() else Begin())
 
 
 def _key(command: Command) -> Hashable:

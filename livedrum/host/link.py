@@ -7,7 +7,8 @@ import threading
 from contextlib import suppress
 from queue import SimpleQueue
 
-from livedrum.host.protocol import Message, Sender, Up, received
+from livedrum.host.protocol import Message, Up
+from livedrum.pipes import Sender, received
 
 EXIT_SECONDS = 1.5
 

@@ -1,12 +1,12 @@
-"""The messages between the control process and the host, and their framing on a pipe."""
+"""The messages between the control process and the host."""
 
-import threading
-from collections.abc import Iterator
-from typing import IO, Any, Literal
+from typing import Literal
 
-import msgspec
+import numpy as np
 from msgspec import Struct
 
+from livedrum._core.plugin import EVENT
+from livedrum._core.score import Score
 from livedrum.recipe import Recipe
 
 STATUS_SECONDS = 0.01
@@ -42,6 +42,7 @@ class Begin(Message, frozen=True):
 
     # Where an earlier host was playing, to carry on in time: time.monotonic(), the beat, the BPM.
     position: tuple[float, float, float] | None = None
+    patience: float = 4  # seconds for which the sound waits for guests that are loading
 
 
 class Load(Message, frozen=True):
@@ -60,6 +61,9 @@ class LoadScore(Message, frozen=True):
     metres: list[list[float]] = []
     end_beat: float = 0
 
+    def score(self) -> Score:
+        return Score(np.frombuffer(self.events, EVENT), self.tempos, self.metres, self.end_beat)
+
 
 class Do(Message, frozen=True):
     """An Order and its arguments, as livedrum/_core/messages.pxd gives them."""
@@ -75,6 +79,10 @@ class Midi(Message, frozen=True):
     """A message to treat as if it had come in at the port."""
 
     data: bytes
+
+
+class Capture(Message, frozen=True):
+    """Asks every guest for its state."""
 
 
 class Ready(Message, frozen=True):
@@ -105,6 +113,22 @@ class Notice(Message, frozen=True):
     text: str
 
 
+class Loaded(Message, frozen=True):
+    """A guest, which is somebody else's plugin, has come in."""
+
+    ticket: int
+
+
+class LeftOut(Message, frozen=True):
+    ticket: int
+    problem: str
+
+
+class Captured(Message, frozen=True):
+    ticket: int
+    state: str | None  # None if it has not changed
+
+
 class Leaving(Message, frozen=True):
     """The host is about to exit. With `again`, a new one should take its place."""
 
@@ -112,30 +136,6 @@ class Leaving(Message, frozen=True):
     again: bool
 
 
-Command = Load | LoadScore | Do | Midi
+Command = Load | LoadScore | Do | Midi | Capture
 Down = Setup | Begin | Command
-Up = Ready | Status | Wiring | Notice | Leaving
-
-
-class Sender:
-    """Writes messages, each behind its length, from any thread."""
-
-    def __init__(self, pipe: IO[bytes]) -> None:
-        self._pipe = pipe
-        self._lock = threading.Lock()
-
-    def send(self, message: Message) -> None:
-        data = msgspec.msgpack.encode(message)
-        with self._lock:
-            self._pipe.write(len(data).to_bytes(4, "little") + data)
-            self._pipe.flush()
-
-
-def received(pipe: IO[bytes], kinds: Any) -> Iterator[Any]:
-    """The messages on a pipe, until it closes."""
-    decoder = msgspec.msgpack.Decoder(kinds)
-    while len(head := pipe.read(4)) == 4:
-        size = int.from_bytes(head, "little")
-        if len(data := pipe.read(size)) < size:
-            return
-        yield decoder.decode(data)
+Up = Ready | Status | Wiring | Notice | Leaving | Loaded | LeftOut | Captured

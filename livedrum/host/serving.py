@@ -14,12 +14,15 @@ import numpy as np
 from livedrum._core.messages import SNAPSHOT, Lane, Order, Slots
 from livedrum.errors import LivedrumError
 from livedrum.host import jack, protocol
+from livedrum.host.blame import keep_watch
 from livedrum.host.driver import Driver
 from livedrum.host.jack import JackClient
 from livedrum.host.priority import postpone_death, raise_priority
-from livedrum.host.protocol import Begin, Leaving, Notice, Ready, Sender, Setup, Status
+from livedrum.host.protocol import Begin, Leaving, Notice, Ready, Setup, Status
 from livedrum.host.rack import BUILDERS, Rack
+from livedrum.pipes import Sender
 
+HANG_SECONDS = 0.7  # in one block of a guest: less than the control process allows a stall
 LAST_NOTES_SECONDS = 0.08  # for a hit to end, and its note-off to leave
 
 
@@ -57,19 +60,21 @@ class Server:
 
         self._commands, self._up = commands, up
         self._driver = open_driver(setup)
-        self._rack = Rack(self._driver.engine)
+        self._rack = Rack(self._driver.engine, up.send)
         self._wiring = Wiring(self._driver, setup, up)
         self._formula_entry = -1
         self.closing = threading.Event()
 
     def run(self) -> None:
         driver = self._driver
-        for kind in ("drummer", "bytebeat"):  # an import holds the GIL too long for later
-            import_module(BUILDERS[kind])
+        for module in (*BUILDERS.values(), "livedrum.host.lodger"):
+            import_module(module)  # it holds the GIL too long for later
+        keep_watch(HANG_SECONDS)
         begin = self._obey()
         if not begin:
             return
         self._wiring.open()
+        self._rack.wait(begin.patience)
         gc.freeze()
         sys.setswitchinterval(1e-4)
         if begin.position:

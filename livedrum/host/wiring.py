@@ -9,7 +9,8 @@ from livedrum.host.jack import JackClient
 from livedrum.host.patchbay import Patchbay
 from livedrum.host.ports import Ports
 from livedrum.host.priority import raise_priority
-from livedrum.host.protocol import Notice, Sender, Setup
+from livedrum.host.protocol import Notice, Setup
+from livedrum.pipes import Sender
 
 POLL_SECONDS = 0.25
 POLLS_PER_RETRY = 4

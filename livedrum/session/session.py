@@ -23,9 +23,11 @@ from livedrum.host import protocol
 from livedrum.host.client import Host
 from livedrum.host.protocol import Devices, Do, Load, Midi
 from livedrum.host.rack import KEYS, KIT
+from livedrum.plugins.choosing import choose
 from livedrum.session.actions import ACTIONS, URGENT, Request, Value
 from livedrum.session.band import Band
 from livedrum.session.banks import Bank, Item
+from livedrum.session.chains import Chains
 from livedrum.session.keeper import Keeper
 from livedrum.session.nursery import Nursery
 from livedrum.session.parameters import Parameters, Saved, add_usual
@@ -80,6 +82,8 @@ class Session:
             self.band = Band(self.host, self.status)
             self.sections: Sections = Sections(self)
             self.repertoire: Repertoire = Repertoire(self, self._folder)
+            self.chains: Chains = Chains(self, self._folder)
+            parts.callback(self.chains.capture)
             self.remote = Remote(self)
             parts.callback(self.remote.close)
             self._set_up(options)
@@ -273,6 +277,8 @@ class Session:
         add_usual(self)
         self._send_settings(self.set, None)
         self.repertoire.fill(options)
+        chosen = choose(options.get("instruments", ()), options.get("effects", ()))
+        self.chains.fill(self.set.plugins, chosen)
         self.apply_parameters(self.set.parameters)
         for name, value in options.get("parameters", {}).items():
             self.check_action(name)
@@ -328,6 +334,8 @@ class Session:
                     self.status.sources, self.status.offered = message.sources, message.offered
                 case protocol.Notice():
                     self.complain(message.text)
+                case protocol.Loaded() | protocol.LeftOut() | protocol.Captured():
+                    self.chains.hear(message)
                 case protocol.Leaving():
                     self.failure = message.reason
 
@@ -353,7 +361,7 @@ def _with_options(stored: Set, options: dict[str, Any]) -> Set:
             fields["devices"] = fields.get("devices", {}) | {name: value}
         elif name == "parameters":
             fields[name] = fields.get(name, {}) | value
-        elif name not in ("drummers", "formulas"):
+        elif name not in ("drummers", "formulas", "instruments", "effects"):
             fields[name] = msgspec.to_builtins(value)
     if str(fields.get("clock")).lower() == "jack":
         if options.get("driver") == "pyo":

@@ -13,6 +13,7 @@ from livedrum.bindings import Binding
 from livedrum.drummap import Channel
 from livedrum.errors import LivedrumError, one_of
 from livedrum.host.protocol import Devices
+from livedrum.plugins.settings import Setting
 from livedrum.storage import PathLike
 
 CLOCKS = ("internal", "midi", "jack", "follow")
@@ -59,6 +60,7 @@ class Set(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_
     drum_channel: Channel | None = None
     parameters: dict[str, float] = {}
     bindings: Annotated[tuple[Binding, ...], Meta(max_length=1024)] = ()
+    plugins: Annotated[tuple[Setting, ...], Meta(max_length=64)] = ()
     devices: Devices = Devices()
 
     def __post_init__(self) -> None:

@@ -1,0 +1,1 @@
+"""Other people's plugins: LV2, SoundFonts and folders of samples."""
