@@ -56,14 +56,16 @@ def extension(source: Path) -> Extension:
         [source.as_posix()],
         include_dirs=["ext"],
         depends=[HEADER],
-        extra_compile_args=COMPILE + (UNROLL if source.stem == "machine" else []),
+        extra_compile_args=COMPILE + (UNROLL if source.stem in ("instructions", "machine") else []),
         extra_link_args=LINK,
     )
 
 
 if __name__ == "__main__":
     modules = [extension(source) for source in sorted(Path("ext").glob("*.pyx"))]
-    modules.append(Extension(SHARED, ["_cython.c"], extra_compile_args=COMPILE))
+    modules.append(
+        Extension(SHARED, ["_cython.c"], extra_compile_args=COMPILE, extra_link_args=LINK)
+    )
     setup(
         packages=[*find_packages(include=["livedrum*"]), "livedrum.presets"],
         package_dir={"livedrum.presets": "presets"},

@@ -142,7 +142,7 @@ cdef class AheadSynth(Synth):
             sample = self.sample_at(self.times[i])
             if not self.played <= sample < end or sample < <int64_t>self.wished.start:
                 end = self.chase(sample, i)
-            self.played = sample
+            self.played = max(self.played, sample)
             frame = &self.levels[2 * i]
             if <int64_t>self.wished.start <= sample < end:
                 frame = self.ring + 2 * (sample & (self.capacity - 1))
@@ -156,16 +156,19 @@ cdef class AheadSynth(Synth):
         release(&self.wished.needed, max(self.played, <int64_t>self.wished.start))
 
     cdef int64_t chase(self, int64_t sample, int place) noexcept nogil:
-        """For a sample that is not in the ring. Returns the ring's end."""
+        """For a sample that does not simply follow on in the ring. Returns the ring's end."""
         cdef int64_t end = self.ready_end()
-        if not self.played <= sample <= self.played + self.patience:
+        cdef bint undelivered = sample < min(self.played, <int64_t>self.wished.start)
+        # A clock from outside can step back a little, and the ring still has those samples.
+        if undelivered or not -self.patience <= sample - self.played <= self.patience:
+            self.played = sample
             self.order(sample)
         elif self.wished.offline:
             self.publish(self.times[place], self.beats[place])
         elif sample > max(end + self.patience, self.opening_length):
             release(&self.wished.lapses, self.wished.lapses + self.heard)
             self.order(sample + self.patience // 2)
-        if self.wished.offline:
+        if self.wished.offline and sample >= self.ready_end():
             release(&self.wished.needed, sample)
             wait_for(self)
         return self.ready_end()

@@ -5,7 +5,10 @@ from libc.math cimport NAN, exp2, fabs, floor, isfinite, log2, rint
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
-from livedrum._core.machine cimport Machine, Stretch
+from livedrum._core.arithmetic cimport bits, from_bits
+from livedrum._core.instructions cimport Stretch
+from livedrum._core.machine cimport Machine
+from livedrum._core.platform cimport acquire, release
 from livedrum._core.plugin cimport (ALL_NOTES_OFF, ALL_SOUND_OFF, CONTROL_CHANGE, MAX_FRAMES,
                                     NOTE_OFF, NOTE_ON, Block, Event, Plugin)
 from livedrum._core.timeline cimport Timeline, beats_per_bar
@@ -76,7 +79,7 @@ cdef class Synth(Plugin):
 
     def position(self):
         """Seconds of t, for a playhead."""
-        return max(self.clock.t, 0) / self.rate
+        return max(from_bits(acquire(&self.shown_t)), 0) / self.rate
 
     cdef void fetch(self, int count) noexcept nogil:
         memset(&self.levels[2], 0, 2 * count * sizeof(float))
@@ -195,6 +198,7 @@ cdef class Synth(Plugin):
         self.next_frame = block.frame + block.frames
         if line.running or not self.clock.locked:
             self.clock.t = self.t_at(line, self.next_frame)
+            release(&self.shown_t, bits(self.clock.t))
 
     cdef void play(self, Block* block, int first, int end) noexcept nogil:
         cdef const Timeline* line = block.timeline

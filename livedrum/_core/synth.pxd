@@ -1,6 +1,6 @@
 # A formula as an instrument: what t is on each frame, and what the player does to it.
 
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from livedrum._core.plugin cimport MAX_FRAMES, Block, Plugin
 from livedrum._core.timeline cimport Timeline, beat_at, beats_per_bar
@@ -40,6 +40,7 @@ cdef struct Keyboard:
 cdef class Synth(Plugin):
     cdef double rate, engine_rate, horizon
     cdef Clock clock
+    cdef uint64_t shown_t  # the bits of clock.t, for other threads
     cdef double natural_t_per_beat
     cdef int64_t next_frame
     cdef unsigned int lap

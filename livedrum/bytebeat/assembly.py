@@ -3,7 +3,7 @@
 import struct
 from array import array
 
-from livedrum._core.machine import Op
+from livedrum._core.instructions import Op
 from livedrum.bytebeat.lowering import FIXED, Step
 from livedrum.bytebeat.program import Program
 

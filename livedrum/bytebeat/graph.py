@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from livedrum._core import maths
-from livedrum._core.machine import Op, fold
+from livedrum._core.instructions import Op, fold
 from livedrum.bytebeat.syntax import Unsupported
 
 MAX_TERMS = 50_000

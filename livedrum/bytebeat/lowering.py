@@ -5,7 +5,7 @@ import struct
 from array import array
 from collections.abc import Iterable
 
-from livedrum._core.machine import Op
+from livedrum._core.instructions import Op
 from livedrum.bytebeat.graph import COMPARISONS, FLOAT_OPS, INTEGER_OPS, Term
 from livedrum.bytebeat.ranges import INT_MAX, INT_MIN, Range, range_of
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 
 class Program(Struct, frozen=True):
-    """livedrum/_core/machine.pxd has the layouts."""
+    """instructions.pxd and machine.pxd in livedrum/_core have the layouts."""
 
     code: bytes
     cells: bytes  # the inputs, then the constants

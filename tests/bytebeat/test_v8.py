@@ -131,6 +131,12 @@ def test_live_a_restart_gives_the_song_a_fresh_memory():
     assert np.array_equal(played[FADE:], held(counter, RATE)[FADE:])
 
 
+def test_live_a_small_step_back_in_time_leaves_no_gap():
+    with Stage(PLAIN, offline=0) as stage:
+        stage.play_live(RATE).jump(0.99)
+        assert np.array_equal(stage.play(RATE + 960).bytes[RATE:], held(PLAIN, 960, RATE - 480))
+
+
 def test_live_keys_and_knobs_act_within_100_ms():
     with Stage("// @knob a 0 100\n(()=>{a=10;return a+velocity})()", offline=0) as stage:
         stage.play_live(RATE, note(RATE // 2, velocity=77, frames=RATE)).set(knob1=1)
