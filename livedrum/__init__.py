@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from livedrum.drums.genome import Drummer as Drummer
     from livedrum.errors import LivedrumError as LivedrumError
     from livedrum.evolution import Evolution as Evolution
+    from livedrum.patch import PyoSource as PyoSource
     from livedrum.report import Report as Report
     from livedrum.session.session import Session as Session
     from livedrum.song import Song as Song
@@ -23,6 +24,7 @@ _HOMES = {
     "FormulaBreeder": "bytebeat.breeding",
     "FormulaError": "bytebeat.source",
     "LivedrumError": "errors",
+    "PyoSource": "patch",
     "Session": "session.session",
     "Report": "report",
     "Song": "song",

@@ -2,7 +2,9 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from queue import SimpleQueue
 from typing import IO, Any
 
 import msgspec
@@ -20,6 +22,36 @@ class Sender:
         with self._lock:
             self._pipe.write(len(data).to_bytes(4, "little") + data)
             self._pipe.flush()
+
+    def close(self) -> None:
+        self._pipe.close()
+
+
+class QueuedSender:
+    """Sending never waits, even if the reader hangs. `on_start` is called on the writing thread."""
+
+    def __init__(self, sender: Sender, on_start: Callable[[], None] = lambda: None) -> None:
+        self._queue: SimpleQueue[object] = SimpleQueue()
+        self._thread = threading.Thread(target=self._write, args=(sender, on_start), daemon=True)
+        self._thread.start()
+
+    @property
+    def backlog(self) -> int:
+        return self._queue.qsize()
+
+    def send(self, message: object) -> None:
+        self._queue.put(message)
+
+    def close(self, patience: float = 0) -> None:
+        """Closes the pipe behind what has been sent."""
+        self._queue.put(None)
+        self._thread.join(patience)
+
+    def _write(self, sender: Sender, on_start: Callable[[], None]) -> None:
+        on_start()
+        with suppress(OSError), closing(sender):
+            while (message := self._queue.get()) is not None:
+                sender.send(message)
 
 
 def received(pipe: IO[bytes], kinds: Any) -> Iterator[Any]:

@@ -31,7 +31,7 @@ def data_folder(tmp_path_factory, monkeypatch):
 def no_devices(monkeypatch):
     """And from their screen, their speakers and their JACK server."""
     monkeypatch.setenv("JACK_DEFAULT_SERVER", "livedrum-test-none")
-    monkeypatch.setenv("ALSA_CONFIG_PATH", os.devnull)
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(Path(__file__).with_name("no-sound-card.conf")))
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
 

@@ -23,10 +23,11 @@ LIVEDRUM = Path(sys.executable).with_name("livedrum")
 def playing(*words):
     """`livedrum play`, once it has said that it is ready."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # It ends by itself, so that a test which waits for a line that never comes ends too.
+    words = ("--seconds", 30, *words)
     with subprocess.Popen([LIVEDRUM, "play", *map(str, words)], **pipes) as process:
         try:
-            while "BPM" not in (line := process.stdout.readline()):
-                assert line, process.stderr.read()
+            lines_until(process, "BPM")
             yield process
         finally:
             process.terminate()
@@ -34,6 +35,14 @@ def playing(*words):
                 process.wait(10)
             finally:
                 process.kill()
+
+
+def lines_until(process, text):
+    lines = [""]
+    while text not in lines[-1]:
+        lines.append(process.stdout.readline())
+        assert lines[-1], f"it never said {text!r}: {lines} {process.stderr.read()}"
+    return lines
 
 
 def client(name):
@@ -54,6 +63,7 @@ class Take:
     midi: dict  # by port: (frame, bytes)
     sent: list = field(default_factory=list)
     xruns: int = 0
+    transport_lead: int = 0  # of JACK's transport over the take's frames, when it last rolled
 
     def hits(self):
         """Rows of frame, note and velocity."""
@@ -97,6 +107,9 @@ def record(seconds, script=(), sound=("out",), cues=(), keyboard=None):
         if start + block > frames:
             done.set()
         elif start >= 0:
+            state, position = recorder.transport_query_struct()
+            if state == jack.ROLLING:
+                take.transport_lead = position.frame - start
             for name, its in sound_ports.items():
                 take.sound[name][start : start + block] = its.get_array()
             for name, its in midi_ports.items():

@@ -72,7 +72,7 @@ class Rig:
         self.rack.apply(Do(order, *numbers, value=value))
 
     def play(self, until, script=(), block=4096, keep_sound=True):
-        """Up to the frame `until`. `script` has (frame, bytes), or (frame, bytes, source, roles)."""
+        """Up to the frame `until`. `script` has (frame, bytes), and maybe a source and roles."""
         waiting = sorted([*self._script, *script], key=lambda event: event[0])[::-1]
         reports, messages = [self.reports], [self.messages]
         while (frame := self.engine.frame) < until:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from livedrum.cli.play import show
 from livedrum.cli.terminal import Terminal
-from livedrum.errors import LivedrumError
 
 # Each is asked for late in the bar before the one named, and takes effect on its bar line.
 CUES = (
@@ -47,10 +46,8 @@ def run(args: argparse.Namespace) -> None:
                 session.do(*cues.pop(0)[1:])
             if now.running or not session.status.hit_at > 0:
                 end = time.monotonic() + RING_SECONDS
-            return terminal.ending or bool(session.failure) or time.monotonic() > end
+            return terminal.ending or time.monotonic() > end
 
         show(session, terminal, finished, panel=not args.no_panel)
-        if session.failure:
-            raise LivedrumError(session.failure)
         notes = session.save_take(args.folder / "demo.mid")
     terminal.say(f"The demo is in {sound} and {notes}. Run `livedrum` to play it yourself.")

@@ -9,7 +9,6 @@ from livedrum.cli.arguments import between
 from livedrum.cli.bytebeat import add_formula_options, formula_from
 from livedrum.cli.plugins import add_plugin_options
 from livedrum.cli.terminal import Terminal
-from livedrum.errors import LivedrumError
 
 if TYPE_CHECKING:
     from livedrum.session.session import Session
@@ -114,7 +113,7 @@ def run(args: argparse.Namespace) -> None:
                 session.remote.learn(*lessons[0], sustain=args.learn_sustain)
                 session.tell(f"Press or turn the control for {args.learn[-len(lessons)]}.")
                 del lessons[0]
-            return terminal.ending or bool(session.failure) or time.monotonic() >= deadline
+            return terminal.ending or time.monotonic() >= deadline
 
         show(session, terminal, finished, panel=not args.no_panel)
         if args.take:
@@ -123,8 +122,6 @@ def run(args: argparse.Namespace) -> None:
                 session.do("save_take", args.take)
     if session.last_take and not args.take:
         terminal.say(f"What was played is in {session.last_take}.")
-    if session.failure:
-        raise LivedrumError(session.failure)
 
 
 def options_of(args: argparse.Namespace) -> dict[str, Any]:

@@ -42,7 +42,7 @@ class Terminal:
     def follow(self, session: "Session", until: Callable[[], bool]) -> None:
         """Into a pipe or a file goes a line only when more than the position has changed."""
         last = ""
-        while not (self.ending or session.failure or until()):
+        while not (self.ending or until()):
             now, state = session.status.now, printable(describe(session))
             place = f"bar {now.bar + 1}.{now.count}" if now.running else "stopped"
             line = f"{place}  {now.bpm:.0f} BPM  {state}"

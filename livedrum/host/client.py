@@ -32,7 +32,8 @@ POLL_SECONDS = 0.1
 STALL_SECONDS = 1.2  # with no block played
 START_SECONDS = 60
 STEADY_SECONDS = 5  # a host that lasts less has failed to start
-MAX_FAILURES = 4
+MAX_FAILURES = 4  # in a row: at launch that is an error, and later a reason to try more slowly
+RETRY_SECONDS = 1
 GUEST_SECONDS = 0.4  # after a restart, for which the sound waits for plugins to load
 
 # How many of an order's whole numbers name what it sets. Others are events, and are not repeated.
@@ -95,7 +96,7 @@ class Host:
 
     def _supervise(self) -> None:
         failures = 0
-        while True:
+        while not self._closing:
             began, devices = time.monotonic(), self._devices
             leaving = self._serve()
             self._link.end(0.3)
@@ -106,18 +107,20 @@ class Host:
             steady = on_purpose or (was and time.monotonic() - began > STEADY_SECONDS)
             blamed = not on_purpose and self._blame(was)
             failures = 0 if steady or blamed else failures + 1
-            if not leaving.again or failures >= MAX_FAILURES:
+            if not self._settled.is_set() and (not leaving.again or failures >= MAX_FAILURES):
                 self._failure = leaving.reason
-                self._listen(Leaving(leaving.reason, again=False))
                 break
             if not (on_purpose or blamed):
                 self._plan_recovery(leaving.reason, was)
+            if failures >= MAX_FAILURES:
+                time.sleep(RETRY_SECONDS)
             self._restart()
         self._settled.set()
 
     def _serve(self) -> Leaving:
         """Passes messages on until the host has gone, and returns why."""
         link, leaving = self._link, Leaving("the sound engine stopped unexpectedly", again=True)
+        stopping = False
         waited = 0.0  # counted in polls, so that a suspended process blames nobody when it wakes
         while waited < (STALL_SECONDS if self.ready else START_SECONDS):
             try:
@@ -129,7 +132,7 @@ class Host:
                 case None:
                     return leaving
                 case Leaving():
-                    leaving = message
+                    leaving, stopping = message, True
                     continue
                 case Ready():
                     self.ready, waited = message, 0
@@ -139,11 +142,12 @@ class Host:
                     self._connections = message.connections
                 case Status():
                     waited = 0 if message.snapshots else waited + protocol.STATUS_SECONDS
-                    self._note(message)
+                    if not stopping:
+                        self._note(message)
             self._listen(message)
             if self.ready and isinstance(message, Status) and message.snapshots:
                 self._settled.set()
-        return Leaving(leaving.reason if leaving.reason == "lost" else "the sound stalled", True)
+        return leaving if stopping else Leaving("the sound stalled", again=True)
 
     def _note(self, status: Status) -> None:
         """Remembers what the engine changed by itself."""
@@ -193,14 +197,15 @@ class Host:
     def _plan_recovery(self, reason: str, was: Ready | None) -> None:
         if reason == "lost":
             self._lost = "jack"
-            self._listen(Notice("The JACK server has gone. Sound will return when it does."))
         elif was is None:
-            self._lost = "device"  # a device that will not open must not stop the MIDI too
+            self._lost = (
+                self._lost or "device"
+            )  # a device that will not open must not stop the MIDI too
             if self._settled.is_set() or not reason.startswith("the sound engine"):
-                self._listen(Notice(f"{reason[:1].upper()}{reason[1:]}."))
+                self._listen(Notice(reason))
         else:
-            self._lost = "jack" if was.system == "jack" else self._lost
-            self._listen(Notice(f"{reason[:1].upper()}{reason[1:]}, so it was started again."))
+            self._lost = {"jack": "jack", "device": ""}.get(was.system, self._lost)
+            self._listen(Notice(f"{reason}, so it was started again"))
 
     def _restart(self) -> None:
         with self._lock:

@@ -31,6 +31,9 @@ class Driver:
         """Whether the server has changed in a way that only a new host can follow."""
         return False
 
+    def device_has_appeared(self) -> bool:
+        return False
+
     def close(self) -> None:
         """A JACK client that vanishes without a word gives every other client a dropout."""
         if self.jack:

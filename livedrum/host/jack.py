@@ -1,8 +1,10 @@
 """A client of a running JACK server, through the system's libjack."""
 
 import ctypes
+import errno
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from ctypes import POINTER, c_char_p, c_int, c_uint32, c_ulong, c_void_p
 from functools import cache
@@ -28,6 +30,7 @@ SIGNATURES = {
     "is_realtime": (c_int, c_void_p),
     "set_process_callback": (c_int, c_void_p, c_void_p, c_void_p),
     "set_xrun_callback": (c_int, c_void_p, c_void_p, c_void_p),
+    "set_buffer_size_callback": (c_int, c_void_p, c_void_p, c_void_p),
     "on_shutdown": (None, c_void_p, c_void_p, c_void_p),
     "port_register": (c_void_p, c_void_p, c_char_p, c_char_p, c_ulong, c_ulong),
     "port_by_name": (c_void_p, c_void_p, c_char_p),
@@ -84,6 +87,16 @@ class JackClient:
             raise OSError(f"the JACK server has no room for the port {name}")
         return int(port)
 
+    def before_resize(self, call: Callable[[int], None]) -> None:
+        """Has the server pass a new block size to `call` before it uses it."""
+
+        def on_resize(frames: int, _: object) -> int:
+            call(frames)
+            return 0
+
+        self._on_resize = ctypes.CFUNCTYPE(c_int, c_uint32, c_void_p)(on_resize)
+        self._jack.jack_set_buffer_size_callback(self._client, self._on_resize, None)
+
     def activate(self, process: bool) -> None:
         on_process, on_xrun, on_shutdown, argument = self.callbacks.addresses
         if process:
@@ -103,7 +116,8 @@ class JackClient:
         return []
 
     def connect(self, source: str, target: str) -> bool:
-        return not self._jack.jack_connect(self._client, os.fsencode(source), os.fsencode(target))
+        ends = os.fsencode(source), os.fsencode(target)
+        return self._jack.jack_connect(self._client, *ends) in (0, errno.EEXIST)
 
     def close(self) -> None:
         self._jack.jack_client_close(self._client)

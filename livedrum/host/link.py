@@ -4,38 +4,37 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import suppress
 from queue import SimpleQueue
 
 from livedrum.host.protocol import Message, Up
-from livedrum.pipes import Sender, received
+from livedrum.pipes import QueuedSender, Sender, received
 
 EXIT_SECONDS = 1.5
+# Left to itself, pyo would start a JACK server if it found none.
+HOST_ENVIRONMENT = {"JACK_NO_START_SERVER": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Link:
-    """Sending never waits, even for a host that hangs."""
-
     def __init__(self) -> None:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "livedrum.host"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("LIVEDRUM_DEBUG") else subprocess.DEVNULL,
-            env=os.environ | {"JACK_NO_START_SERVER": "1", "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | HOST_ENVIRONMENT,
             start_new_session=True,
         )
         self.inbox: SimpleQueue[Up | None] = SimpleQueue()  # None follows the host's last message
-        self._outbox: SimpleQueue[Message | None] = SimpleQueue()
-        for task in (self._read, self._write):
-            threading.Thread(target=task, name="host pipe", daemon=True).start()
+        assert self.process.stdin
+        self._sender = QueuedSender(Sender(self.process.stdin))
+        threading.Thread(target=self._read, name="host pipe", daemon=True).start()
 
     def send(self, message: Message) -> None:
-        self._outbox.put(message)
+        self._sender.send(message)
 
     def hang_up(self) -> None:
         """The host ends its notes and exits when its pipe closes."""
-        self._outbox.put(None)
+        self._sender.close()
 
     def end(self, patience: float = EXIT_SECONDS) -> None:
         self.hang_up()
@@ -51,10 +50,3 @@ class Link:
             for message in received(pipe, Up):
                 self.inbox.put(message)
         self.inbox.put(None)
-
-    def _write(self) -> None:
-        assert self.process.stdin
-        with suppress(OSError), self.process.stdin as pipe:
-            sender = Sender(pipe)
-            while message := self._outbox.get():
-                sender.send(message)

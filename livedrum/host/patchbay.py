@@ -45,7 +45,7 @@ class Patchbay:
         self._made |= {pair for pair in wanted - self._made if self._client.connect(*pair)}
         present = {*self._client.ports("", 0)} if self._earlier else set()
         for pair in [pair for pair in self._earlier if present.issuperset(pair)]:
-            if self._client.connect(*pair) or pair[1] in self._client.peers(pair[0]):
+            if self._client.connect(*pair):
                 self._earlier.remove(pair)
         inputs = input_ports(self._devices)
         peers = [

@@ -2,13 +2,13 @@
 
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyo
 
 from livedrum._core.engine import Engine
-from livedrum.errors import LivedrumError
 from livedrum.host.driver import Driver
 from livedrum.host.jack import JackClient
 from livedrum.host.names import matching
@@ -50,18 +50,16 @@ class PyoDriver(Driver):
         """`watcher` is our own client of the JACK server, if one runs."""
         self.jack, self.block, self.system = watcher, devices.block, "none"
         self.description, rate, number = "no sound device", SILENT_RATE, -1
-        found = {}
+        self._wanted = devices.sound if may_open_device else None
+        found = output_devices() if may_open_device and not watcher else {}
         if watcher:
             self.system, self.description = "jack", "JACK"
             self.block, rate = watcher.block, watcher.rate
-        elif may_open_device and (found := output_devices()):
-            names = matching(devices.sound, found)
-            if not names:
-                raise LivedrumError(
-                    f"no sound device matches {devices.sound!r}; there are: {', '.join(found)}"
-                )
+        elif names := matching(devices.sound, found):
             self.system, self.description = "device", names[0]
             number, rate = found[names[0]]
+        elif found:
+            self.description = f"no sound device like {devices.sound!r} (among {', '.join(found)})"
         super().__init__(rate)
         self.sound_devices = [*found]
         # JACK numbers the watcher if another livedrum runs, and our other clients follow suit.
@@ -86,14 +84,30 @@ class PyoDriver(Driver):
 
     def start(self) -> None:
         if self.jack:
+            self.jack.before_resize(self._resize)
             self.jack.activate(process=False)
         self._server.setCallback(self._play)
         self._server.start()
         if self.system == "none":
-            threading.Thread(target=self._keep_time, name="clock", daemon=True).start()
+            self._run_by_the_clock(self._server.process)
+
+    def _resize(self, frames: int) -> None:
+        """pyo would write past the end of its buffers. The engine goes on, to end its notes."""
+        if frames != self.block and self._server.getIsStarted():
+            self._server.stop()
+            self._run_by_the_clock(lambda: self._tables.fill(self.engine))
+
+    def _run_by_the_clock(self, step: Callable[[], None]) -> None:
+        threading.Thread(target=self._keep_time, args=(step,), name="clock", daemon=True).start()
 
     def outgrown(self) -> bool:
-        return self.jack is not None and self.jack.block != self.block
+        return self.jack is not None and not (
+            self.jack.block == self.block and self._server.getIsStarted()
+        )
+
+    def device_has_appeared(self) -> bool:
+        """Not asked after a device has failed to open: PortAudio may abort on the mere question."""
+        return self._wanted is not None and bool(matching(self._wanted, output_devices()))
 
     def close(self) -> None:
         if self.jack:
@@ -107,11 +121,11 @@ class PyoDriver(Driver):
         self.wall.tick(self.engine.frame)
         self._tables.fill(self.engine)
 
-    def _keep_time(self) -> None:
+    def _keep_time(self, step: Callable[[], None]) -> None:
         raise_priority(5)
-        origin = time.monotonic()
+        origin = time.monotonic() - self.engine.frame / self.rate
         while True:
-            self._server.process()
+            step()
             early = origin + self.engine.frame / self.rate - time.monotonic()
             if early < -LONGEST_GAP_SECONDS:  # the computer slept
                 origin -= early

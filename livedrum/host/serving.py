@@ -20,9 +20,10 @@ from livedrum.host.jack import JackClient
 from livedrum.host.priority import postpone_death, raise_priority
 from livedrum.host.protocol import Begin, Leaving, Notice, Ready, Setup, Status
 from livedrum.host.rack import BUILDERS, Rack
-from livedrum.pipes import Sender
+from livedrum.pipes import QueuedSender
 
 HANG_SECONDS = 0.7  # in one block of a guest: less than the control process allows a stall
+LONGEST_BACKLOG = 3000  # of statuses, while the control process is not reading
 LAST_NOTES_SECONDS = 0.08  # for a hit to end, and its note-off to leave
 
 
@@ -53,7 +54,7 @@ def open_driver(setup: Setup) -> Driver:
 
 class Server:
     def __init__(
-        self, setup: Setup, commands: Iterator[protocol.Command | Begin], up: Sender
+        self, setup: Setup, commands: Iterator[protocol.Command | Begin], up: QueuedSender
     ) -> None:
         prefer_system_libraries()
         from livedrum.host.wiring import Wiring
@@ -89,15 +90,18 @@ class Server:
         threading.Thread(target=self._keep_obeying, name="commands", daemon=True).start()
         raise_priority(2)
         try:
-            while not self.closing.wait(protocol.STATUS_SECONDS):
+            while not (self.closing.wait(protocol.STATUS_SECONDS) or self._wiring.reason_to_leave):
                 postpone_death()
-                self._report()
-                if reason := self._wiring.reason_to_leave:
-                    self._up.send(Leaving(reason, again=True))
-                    break
+                for news in self._rack.tend():
+                    self._up.send(Notice(news))
+                if self._up.backlog < LONGEST_BACKLOG:
+                    self._report()
+            self._up.send(
+                Leaving(self._wiring.reason_to_leave or "the sound engine was ended", True)
+            )
         finally:
             self._fall_silent()
-        if not self._wiring.reason_to_leave:
+        if self._wiring.reason_to_leave != "lost":
             self._wiring.close()
 
     def _obey(self) -> Begin | None:
@@ -120,8 +124,6 @@ class Server:
 
     def _report(self) -> None:
         engine, client = self._driver.engine, self._driver.jack
-        for news in self._rack.tend():
-            self._up.send(Notice(news))
         if snapshots := engine.reporter.snapshots.drain_bytes():
             active = np.frombuffer(snapshots, SNAPSHOT)["active"]
             self._formula_entry = int(active[-1, Slots.FORMULA_SLOT])
@@ -144,5 +146,4 @@ class Server:
             for lane in Lane:
                 driver.engine.order(Order.GAIN, lane, value=0)
         time.sleep(LAST_NOTES_SECONDS + 3 * driver.block / driver.rate)
-        with suppress(OSError):
-            self._report()
+        self._report()

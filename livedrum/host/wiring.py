@@ -10,14 +10,14 @@ from livedrum.host.patchbay import Patchbay
 from livedrum.host.ports import Ports
 from livedrum.host.priority import raise_priority
 from livedrum.host.protocol import Notice, Setup
-from livedrum.pipes import Sender
+from livedrum.pipes import QueuedSender
 
 POLL_SECONDS = 0.25
 POLLS_PER_RETRY = 4
 
 
 class Wiring(threading.Thread):
-    def __init__(self, driver: Driver, setup: Setup, up: Sender) -> None:
+    def __init__(self, driver: Driver, setup: Setup, up: QueuedSender) -> None:
         super().__init__(name="wiring", daemon=True)
         self._driver, self._setup, self._up = driver, setup, up
         self._ports = Ports(setup.devices, self._tell, sends=not driver.carries_midi)
@@ -79,11 +79,8 @@ class Wiring(threading.Thread):
             if client := JackClient.open("livedrum-watch"):
                 client.close()
                 return "found"
-            if self._setup.lost == "device":
-                from livedrum.host.pyo_driver import output_devices
-
-                if names.matching(self._setup.devices.sound, output_devices()):
-                    return "found"
+            if driver.device_has_appeared():
+                return "found"
         return ""
 
     def _refresh(self) -> None:

@@ -62,7 +62,6 @@ class Session:
     ) -> None:
         self.lock = threading.RLock()
         self.status = Status()
-        self.failure = ""  # why the sound has ended for good
         self.focus = "drummer"  # what the breeding actions work on
         self.taps: list[float] = []
         self.recorder: Recorder | None = None
@@ -336,17 +335,18 @@ class Session:
                     self.complain(message.text)
                 case protocol.Loaded() | protocol.LeftOut() | protocol.Captured():
                     self.chains.hear(message)
-                case protocol.Leaving():
-                    self.failure = message.reason
 
     def _greet(self, ready: protocol.Ready, before: protocol.Ready | None) -> None:
         if self.recorder and self.recorder.rate != ready.rate:
             self.tell(f"The sample rate has changed: the recording goes on in {self.record()}.")
         if before and before.system == "none" and ready.system != "none":
             self.tell(f"Sound is back, through {ready.sound}.")
-        lacks = ["sound device"] * (ready.system == "none") + ["MIDI system"] * (not ready.midi)
+        if before and before.system != "none" and ready.system == "none":
+            gone = "JACK server" if before.system == "jack" else "sound device"
+            self.tell(f"The {gone} has gone. Sound will return when it does.")
+        lacks = [ready.sound] * (ready.system == "none") + ["no MIDI system"] * (not ready.midi)
         if lacks and not before:
-            self.tell(f"No {' and no '.join(lacks)} found: carrying on without.")
+            self.tell(f"Found {' and '.join(lacks)}: carrying on without.")
 
     def _close_take(self) -> None:
         with self.surviving():

@@ -16,7 +16,7 @@ def why_silent(session: "Session") -> str:
     status, value = session.status, session.parameters.value
     now, ready, clock = status.now, session.host.ready, session.set.clock
     if not ready:
-        return session.failure or "The sound is starting."
+        return "The sound is starting."
     if ready.system == "none":
         return "There is no sound device."
     if value("volume.mix") <= SILENT_DB:
