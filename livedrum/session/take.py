@@ -5,6 +5,8 @@ import os
 import threading
 import time
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -60,8 +62,12 @@ def song_of(reports: Reports) -> Song:
         notes.append(lap[lap["status"] >= 0x80])
         origin, bar = metres[-1][0], 4 * metres[-1][1] / metres[-1][2]
         end = origin + bar * (math.floor((ons["beat"].max() + shift - origin) / bar + 1e-6) + 1)
+        cut = ons[ons["news"] == News.SUNG]  # a loop's end lets go of the band's notes
+        cut = cut[np.unique(cut[["status", "data1"]], return_index=True)[1]]
+        cut["beat"], cut["status"] = end, cut["status"] & 0x8F
+        notes.append(cut)
     played = np.concatenate([reports[:0], *notes], dtype=REPORT)
-    return song_from(played, tempos, metres)
+    return song_from(played, [next(same) for _, same in groupby(tempos, itemgetter(1))], metres)
 
 
 def song_from(

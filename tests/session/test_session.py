@@ -104,12 +104,13 @@ def test_a_song_plays_as_the_band_round_its_loop_and_is_recorded(start, tmp_path
     session.loop((5, 5))
     path = session.record(tmp_path / "new" / "jam.wav")
     session.do("start")
-    wait_for(lambda: session.keeper.take.song().end_beat >= 28)
+    wait_for(lambda: session.keeper.take.song().band["beat"].max(initial=0) >= 24)
     session.stop_recording()
     band = session.keeper.take.song().band
     bars = [band[band["beat"] // 4 == bar] for bar in (4, 5)]
     assert band["beat"].min() == 16
     assert np.array_equal(bars[0]["beat"] + 4, bars[1]["beat"])
+    assert bars[0]["length"].max() <= 1
     with wave.open(str(path)) as sound:
         assert np.frombuffer(sound.readframes(10**6), np.int16).max() > 8000
 
