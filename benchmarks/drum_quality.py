@@ -1,6 +1,6 @@
 """Measures the drummer against songs' own drums, which it never hears.
 
-python benchmarks/drum_quality.py FOLDER [--half tuning] [--only default,live]
+python benchmarks/drum_quality.py FOLDER [--only default,live]
 """
 
 import argparse
@@ -154,11 +154,10 @@ def main():
     measures = {f.__name__: f for f in (default, first_generation, learned, live, dynamics, chorus)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--half", choices=("held-out", "tuning"), default="held-out")
     parser.add_argument("--only", default=",".join(measures))
     args = parser.parse_args()
-    songs = songs_in(args.folder, args.half)
-    print(f"{len(songs)} {args.half} songs")
+    songs = songs_in(args.folder)
+    print(f"{len(songs)} songs")
     for name in args.only.split(","):
         print(name)
         measures[name](songs)

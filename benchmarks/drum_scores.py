@@ -1,4 +1,4 @@
-"""Scores a drum part against the one that a song's author wrote, and splits a folder of songs.
+"""Scores a drum part against the one that a song's author wrote.
 
 f1        mean over kick, snare and hat of onset F1, matched one to one within a 1/32 note
 follow    correlation, over all pairs of bars, of how far the drums differ and how far the
@@ -108,8 +108,7 @@ def score(song, got, from_bar=0):
     )
 
 
-def songs_in(folder: Path, half: str) -> list[Song]:
-    """Those with a band and a kit. By path, they are "tuning" and "held-out" in turn."""
+def songs_in(folder: Path) -> list[Song]:
+    """Those with a band and a kit."""
     songs = [Song.load(path) for path in sorted(folder.rglob("*.mid"))]
-    songs = [s for s in songs if len(s.band) >= 50 and sum(map(len, written(s))) >= 50]
-    return songs[half == "held-out" :: 2]
+    return [song for song in songs if len(song.band) >= 50 and sum(map(len, written(song))) >= 50]

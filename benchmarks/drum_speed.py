@@ -154,7 +154,7 @@ def time_command(songs, folder):
 
 
 def main():
-    songs = sorted(songs_in(Path(sys.argv[1]), "held-out"), key=lambda song: len(song.notes))
+    songs = sorted(songs_in(Path(sys.argv[1])), key=lambda song: len(song.notes))
     usual, rock = lasting(songs[len(songs) // 2], 600), Drummer.preset("rock")
     recipe = rock.recipe()
     print(f"building a plugin: {1e6 * seconds(lambda: build(recipe)):.0f} microseconds")

@@ -55,7 +55,7 @@ cdef Tick tick_after(const Timeline* line, const Feel* feel, double beat) noexce
     cdef Tick tick
     cdef int step = 0
     # Double time keeps a straight grid, and skips every other step of the groove.
-    if feel.speed < 1 or fmod(rate, 2):
+    if feel.speed < 1 or <int>rate % 2:
         rate *= feel.speed
     tick.bar_beats = beats_per_bar(line)
     if beat < line.bar_origin - SLACK and line.bar_origin:

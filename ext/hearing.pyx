@@ -18,7 +18,7 @@ cdef void forget(Hearing* hearing) noexcept nogil:
     hearing.since = hearing.last_onset = hearing.last_sound = hearing.returned = -INFINITY
     hearing.pause = INFINITY
     hearing.busy = hearing.busy_before = hearing.loudness = 0
-    hearing.keys_down = hearing.ringing = 0
+    hearing.keys_down = hearing.ringing = hearing.onsets = 0
     memset(hearing.keys, 0, sizeof(hearing.keys))
 
 
@@ -32,7 +32,7 @@ cdef bint hear(Hearing* hearing, const Event* event) noexcept nogil:
             hearing.keys[channel][key] = True
             hearing.keys_down += 1
         note_at(hearing, hearing.count)[0] = Note(
-            event.beat, event.length, event.track, <uint8_t>channel, <uint8_t>key, event.data2
+            event.beat, event.length, event.track, <uint8_t>channel, <uint8_t>key, event.data2, 0
         )
         hearing.count += 1
         hearing.placed = max(hearing.placed, hearing.count - REMEMBERED)
@@ -63,13 +63,17 @@ cdef void let_go(Hearing* hearing, int channel, int key) noexcept nogil:
 
 cdef Note* place_note(Hearing* hearing, double beat) noexcept nogil:
     cdef Note* note = note_at(hearing, hearing.placed)
+    cdef int register = 1 << register_of(note.pitch)
     hearing.placed += 1
-    note.beat = beat
+    note.beat, note.onsets_before = beat, hearing.onsets
     if note.channel != DRUM_CHANNEL:
         if not hearing.heard:
             hearing.heard, hearing.loudness = True, note.velocity
         if beat > hearing.last_onset:
             hearing.pause, hearing.last_onset = beat - hearing.last_onset, beat
+            hearing.registers = 0
+        hearing.onsets += not hearing.registers & register
+        hearing.registers |= register
     return note
 
 
@@ -97,35 +101,26 @@ cdef void weigh(Hearing* hearing, double bar_beats) noexcept nogil:
         )
 
 
-cdef int onsets_after(Hearing* hearing, double beat) noexcept nogil:
-    """A chord counts once for each register that it touches."""
-    cdef double latest[3]
-    cdef int onsets = 0
-    cdef int64_t number = hearing.placed
-    cdef Note* note
-    latest[0] = latest[1] = latest[2] = INFINITY
-    while number > max(0, hearing.count - REMEMBERED):
-        number -= 1
-        note = note_at(hearing, number)
-        if note.beat < beat + SAME_TICK:
-            break
-        if note.channel != DRUM_CHANNEL and note.beat < latest[register_of(note.pitch)]:
-            latest[register_of(note.pitch)] = note.beat
-            onsets += 1
-    return onsets
+cdef int64_t first_from(Hearing* hearing, double beat) noexcept nogil:
+    """The number of the first placed note on or after `beat`."""
+    cdef int64_t low = max(0, hearing.count - REMEMBERED), count = hearing.placed - low, half
+    while count > 1:
+        half = count >> 1
+        low += half * (note_at(hearing, low + half - 1).beat < beat)
+        count -= half
+    return low + (count > 0 and note_at(hearing, low).beat < beat)
+
+
+cdef uint32_t onsets_after(Hearing* hearing, double beat) noexcept nogil:
+    cdef int64_t first = first_from(hearing, beat + SAME_TICK)
+    return hearing.onsets - note_at(hearing, first).onsets_before if first < hearing.placed else 0
 
 
 cdef int struck_at(Hearing* hearing, double beat) noexcept nogil:
-    cdef int64_t low = max(0, hearing.count - REMEMBERED), high = hearing.placed, middle
+    cdef int64_t number = first_from(hearing, beat - SAME_TICK)
     cdef int registers = 0
-    while low < high:
-        middle = (low + high) >> 1
-        if note_at(hearing, middle).beat < beat - SAME_TICK:
-            low = middle + 1
-        else:
-            high = middle
-    while low < hearing.placed and note_at(hearing, low).beat < beat + SAME_TICK:
-        if note_at(hearing, low).channel != DRUM_CHANNEL:
-            registers |= 1 << register_of(note_at(hearing, low).pitch)
-        low += 1
+    while number < hearing.placed and note_at(hearing, number).beat < beat + SAME_TICK:
+        if note_at(hearing, number).channel != DRUM_CHANNEL:
+            registers |= 1 << register_of(note_at(hearing, number).pitch)
+        number += 1
     return registers

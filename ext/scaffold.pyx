@@ -33,11 +33,14 @@ cdef class Scaffold:
         for source, number, entries in inputs:
             if source in ("groove", "pattern") and not 0 < number <= len(entries):
                 raise ValueError(f"a {source} is empty")
+            steps = len(entries) // max(number, 1)
             self.inputs[self.count] = Input(
-                SOURCES.index(source), number, len(table), len(entries), -INFINITY, DECAY
+                SOURCES.index(source), number, len(table), steps, -INFINITY, DECAY
             )
             table.extend(entries)
             self.count += 1
+            if REGISTER <= self.inputs[self.count - 1].source <= TRACK:
+                self.listeners = self.count
         self.table = table
         self.follow = 1
 
@@ -52,7 +55,7 @@ cdef class Scaffold:
         cdef int i, register = -1 if note.channel == DRUM_CHANNEL else register_of(note.pitch)
         cdef double length
         cdef Input* one
-        for i in range(self.count):
+        for i in range(self.listeners):
             one = &self.inputs[i]
             if one.source == REGISTER or one.source == ONSET:
                 if one.number == register:
@@ -73,13 +76,14 @@ cdef class Scaffold:
         cdef double bars = (bar + tick.into_bar / tick.bar_beats) * feel.speed, value
         cdef int64_t own_bar = <int64_t>floor(bars + SLACK)
         cdef double into_bar = max(0.0, bars - own_bar) * tick.bar_beats
-        cdef int i, steps, step = groove_step(line, feel, own_bar, into_bar)
+        cdef int64_t row
+        cdef int i, step = groove_step(line, feel, own_bar, into_bar)
         cdef Input* one
         for i in range(self.count):
             one = &self.inputs[i]
             if one.source == GROOVE:
-                steps = one.size // one.number
-                value = self.table[one.start + own_bar % one.number * steps + step % steps]
+                row = own_bar % one.number if one.number > 1 else 0
+                value = self.table[one.start + row * one.steps + min(step, one.steps - 1)]
             elif one.source == SONG and isfinite(line.end_beat):
                 value = beats / max(line.end_beat - tick.beat + beats, SLACK)
             elif one.source == SONG or one.source == PHRASE:
@@ -111,7 +115,7 @@ cdef class Scaffold:
         cdef int i
         cdef double value
         cdef Input* one
-        for i in range(self.count):
+        for i in range(self.listeners):
             one = &self.inputs[i]
             if one.source == ONSET:
                 value = one.struck == tick.beat or self.expected >> one.number & 1
@@ -137,7 +141,7 @@ cdef bint is_push(Hearing* hearing, const Tick* tick, int expected) noexcept nog
 
 
 cdef inline double spike(double age, double length) noexcept nogil:
-    return max(0.0, min(1 - age / length, 1.0))
+    return 0 if age >= length else min(1 - age / length, 1.0)
 
 
 cdef inline double ramp(double turns) noexcept nogil:

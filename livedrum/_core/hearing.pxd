@@ -18,6 +18,7 @@ cdef struct Note:
     uint8_t channel
     uint8_t pitch
     uint8_t velocity
+    uint32_t onsets_before
 
 
 cdef struct Hearing:
@@ -25,6 +26,8 @@ cdef struct Hearing:
     int64_t placed  # the rest wait for the next tick
     int64_t weighed  # the rest are not yet part of `busy` and `loudness`
     bint heard
+    uint32_t onsets  # a chord counts once for each register that it touches
+    int registers  # a bit for each that the last onset's tick has had
     double since  # the first onset after the last long rest
     double last_onset
     double pause  # beats between the last two ticks that had onsets

@@ -28,7 +28,8 @@ cdef enum Source:
 cdef struct Input:
     Source source
     int number  # a register, a channel or a track; or the bars of a ramp or a groove
-    int start, size  # its part of the table
+    int start  # in the table
+    int steps  # in a bar of a groove
     double struck  # its latest spike's beat, and length
     double length
 
@@ -36,6 +37,7 @@ cdef struct Input:
 cdef class Scaffold:
     cdef Input inputs[MAX_INPUTS]
     cdef int count
+    cdef int listeners  # no later input hears the band
     cdef const double[::1] table  # grooves' levels, and the (start, length) of patterns' notes
     cdef double follow
     cdef int expected  # the registers that should be struck on this tick

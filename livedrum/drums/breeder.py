@@ -82,7 +82,8 @@ class DrummerBreeder:
         child, locked = parents[0], self.locked(parents[0])
         if len(locked) == len(child.voices):
             raise LivedrumError("every drum is locked, so there is nothing left to breed")
-        mates = len(parents) > 1 and operator != "mutation"
+        # Most crosses of unrelated networks are unplayable; then one parent will have to do.
+        mates = len(parents) > 1 and (operator == "crossover" or (not operator and attempt < 2))
         if mates:
             child = variation.crossed(child, parents[1], locked, chance)
         if not mates or operator != "crossover" or attempt > 20:

@@ -23,7 +23,7 @@ from livedrum.song import Song
 MOST_DRUMS = 24
 OFTEN = 0.3  # the share of bars in which a stroke must come, to be part of the groove
 TRUST = 0.3  # in the weights that the lesson suggests, on top of the usual ones
-STAYS = 0.06  # how far over the threshold a sure stroke is, with no band at all
+STAYS = 0.03  # how far over the threshold a sure stroke is, with no band at all
 
 
 class Leaning(NamedTuple):
@@ -36,9 +36,9 @@ class Leaning(NamedTuple):
 
 
 LEANINGS = {
-    "kick": Leaning((0.12, 0.02, 0), 0.05, 0.25, 0.3),
+    "kick": Leaning((0.2, 0.04, 0), 0.12, 0.12, 0.3),
     "snare": Leaning((0, 0.02, 0.02), 0.1, 0.55, 0.4),
-    "hat": Leaning((0.08, 0.15, 0.15), 0.2, 0.35, 0.16),
+    "hat": Leaning((0.08, 0.15, 0.15), 0.25, 0.25, 0.16),
 }
 UNMOVED = Leaning((0, 0, 0), 0, 0.4, 0.4)
 
@@ -129,7 +129,9 @@ def _learn_part(
             continue
         digits, weights = np.where(sureness > 0, 8.0, 0), {f"{drum} groove": 1.0}
         if leaning is not UNMOVED and place == each.sum((1, 2)).argmax():
-            digits, weights = _following(lesson, struck, sureness, leaning, drum)
+            digits, weights = _following(
+                lesson, struck, sureness, leaning, drum, pupil.steps_per_pulse
+            )
         accents, velocities = _accents(lesson, lesson.levels[note] * 127 / gain, period)
         most = max(MOST.get(role(note), 1), min(1, 1.5 * float(struck.mean())))
         groove, shades = (_written(table, pupil) for table in (digits * own, accents))
@@ -139,7 +141,7 @@ def _learn_part(
 
 
 def _following(
-    lesson: Lesson, struck: Table, sureness: Table, leaning: Leaning, drum: str
+    lesson: Lesson, struck: Table, sureness: Table, leaning: Leaning, drum: str, pulse: int
 ) -> tuple[Table, dict[str, float]]:
     """A groove's digits, and the weights that add the band to it."""
     heard = lesson.onsets.reshape(-1, 3) - lesson.onsets.mean((0, 1))
@@ -152,10 +154,12 @@ def _following(
     usual = np.array([bars.mean(0) for bars in pushes])
     if not lesson.onsets.any():
         most += 0.6 * weights.sum()  # taught alone: any band would push this much
-    gap = leaning.gap + 0.12 * (np.arange(struck.shape[1]) % 2)
+    steps = np.arange(struck.shape[1])
+    gap = leaning.gap + 0.12 * (steps % 2)
     margin = sureness * np.where(sureness > 0, leaning.hold + usual - least, gap + most - usual)
     margin -= usual
-    margin = np.where(sureness > 0.6, np.maximum(margin, STAYS), margin)
+    floor = STAYS + leaning.busy * (steps % pulse == 0)  # the pulse outlasts the sparsest band
+    margin = np.where(sureness > 0.6, np.maximum(margin, floor), margin)
     # Digits of 5 and more sound with no band, as in any other groove.
     reach = max(float(np.abs(margin).max()), 0.2)
     links = {f"{drum} groove": 2 * reach, "bias": 0.5 - reach, "busy": leaning.busy}

@@ -12,7 +12,7 @@ BAR_BEATS = (4, 3, 5, 7, 3.5, 4.5)
 
 # How strong the evidence must be, where the file states no metre and where it does.
 METRE_MARGIN = {False: 0.06, True: 0.25}
-DOWNBEAT_RATIO = {False: 2.0, True: 4.0}
+DOWNBEAT_RATIO = {False: 2.0, True: 8.0}
 
 
 def find_metres(song: Song) -> NDArray[np.float64]:
@@ -57,7 +57,8 @@ def grid_lag(beats: NDArray[np.float64]) -> float:
     best = int(np.argmax(eighths + 0.1 * (places[:48] + places[48:])))
     if eighths[best] < 0.35 or max(eighths[0], eighths[24]) > 0.3 * eighths[best]:
         return 0
-    return ((best + 12) % 24 - 12) / 96
+    lag = ((best + 12) % 24 - 12) / 96
+    return lag if abs(lag) > 0.04 else 0
 
 
 def _likeliest_metre(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from livedrum._core import genes
 from livedrum.drums import grooves
 from livedrum.drums.genome import Drummer, Genes, Link
-from livedrum.drums.inputs import CONDUCTORS
+from livedrum.drums.inputs import CONDUCTORS, ONSETS
 
 # As published, for breeding by ear.
 ADDING = 0.9
@@ -40,8 +40,15 @@ def redrawn(drummer: Drummer, drums: Collection[str], chance: Random) -> Drummer
 
 def groove_founder(start: Drummer, boldness: float, chance: Random) -> Drummer:
     """The style with each drum's groove changed, and a small random network to shape it."""
-    voices, links = list(start.voices), list(start.links)
-    linked = {link.source for link in links}
+    # A busy band brings out every optional stroke, so founders also differ in how hard they listen.
+    ears = {drum: chance.uniform(0.3, 1.2) for drum in start.drums}
+    voices, linked = list(start.voices), {link.source for link in start.links}
+    links = [
+        replace(link, weight=round(link.weight * ears[link.target], 3))
+        if link.source in ONSETS and link.target in ears and abs(link.weight) < 1
+        else link
+        for link in start.links
+    ]
     for at, voice in enumerate(voices):
         if voice.groove and (at < 3 or chance.random() < 0.3):
             for _ in range(1 + int(3 * boldness * chance.random() + 0.5)):
