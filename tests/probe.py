@@ -47,7 +47,7 @@ def lines_until(process, text):
 
 def client(name):
     jack.set_error_function(lambda _: None)
-    return jack.Client(name, no_start_server=True, servername=os.environ["JACK_DEFAULT_SERVER"])
+    return jack.Client(name, no_start_server=True, servername=os.environ.get("JACK_DEFAULT_SERVER"))
 
 
 def port(owner, pattern, **kind):
@@ -62,8 +62,12 @@ class Take:
     sound: dict  # by port
     midi: dict  # by port: (frame, bytes)
     sent: list = field(default_factory=list)
-    xruns: int = 0
+    xrun_at: list = field(default_factory=list)
     transport_lead: int = 0  # of JACK's transport over the take's frames, when it last rolled
+
+    @property
+    def xruns(self):
+        return len(self.xrun_at)
 
     def hits(self):
         """Rows of frame, note and velocity."""
@@ -117,7 +121,8 @@ def record(seconds, script=(), sound=("out",), cues=(), keyboard=None):
 
     @recorder.set_xrun_callback
     def count(_delay):
-        take.xruns += now(recorder) >= 0 and not done.is_set()
+        if now(recorder) >= 0 and not done.is_set():
+            take.xrun_at.append(now(recorder))
 
     with sender, recorder:
         if keyboard:
