@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-TARGET_RMS = 0.25
+TARGET_RMS = 0.18  # about -12.5 LUFS, which leaves room for the peaks of sparse songs
 MAX_GAIN = 8
 
 
