@@ -59,8 +59,8 @@ def voice_of(formula: "Formula") -> Voice:
 
 def load_of(program: Program, rate: float) -> float:
     """The share of real time at worst, on a computer several times slower than a recent one."""
-    nanoseconds_a_sample = 0.5 * program.steps + 10 * program.heavy_steps
-    nanoseconds_a_block = 10 * program.steps + 60 * program.heavy_steps
+    nanoseconds_a_sample = 0.25 * program.steps + 10 * program.heavy_steps
+    nanoseconds_a_block = 8 * program.steps + 60 * program.heavy_steps
     return (nanoseconds_a_sample * min(2 * rate, 48000) + nanoseconds_a_block * 375) / 1e9
 
 

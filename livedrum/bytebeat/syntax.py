@@ -38,6 +38,10 @@ class Unsupported(Exception):
     """JavaScript, but beyond the block machine. The message completes "the formula ..."."""
 
 
+class _TooDeep(Unsupported):
+    pass
+
+
 def parse(text: str) -> Node:
     """Raises FormulaError for a slip, and Unsupported for statements, objects and the like."""
     return tree_of(Source(text))
@@ -53,8 +57,14 @@ def tree_of(source: Source) -> Node:
     if kinds != ["return_statement", *["expression_statement"] * (len(kinds) - 1)]:
         raise Unsupported("has statements")
     # What follows the first semicolon never runs, but has to be sound.
+    pieces = [_parts(piece)[0] for piece in statements]
     try:
-        whole, *_ = [_Reader(source).read(_parts(piece)[0], 0) for piece in statements]
+        try:
+            whole, *_ = [_Reader(source).read(piece, 0) for piece in pieces]
+        except _TooDeep:
+            if _SO_FAR.value in source.text:
+                raise
+            whole, *_ = [_ChainReader(source).read(piece, 0) for piece in pieces]
     except RecursionError:
         raise Unsupported("nests very deeply") from None
     return whole.children[1] if len(whole.children) == 2 else whole._replace(children=whole[2][1:])
@@ -67,6 +77,8 @@ _RESERVED = (
 )
 _KEYWORDS = frozenset(_RESERVED.split())
 _WORDS = {"identifier", "undefined", "true", "false", "null"}
+_SO_FAR = Node("name", "$soFar")
+_LINKS = 32
 _SUFFIXED = {"member_expression", "subscript_expression", "call_expression"}
 _LOOSER = {"update_expression", "unary_expression", "binary_expression", "arrow_function"}
 _ESCAPE = re.compile(
@@ -93,7 +105,7 @@ class _Reader:
         if kind in _WORDS:
             return self._name(piece)
         if depth > MAX_DEPTH:
-            raise Unsupported(f"is over {MAX_DEPTH} operations deep")
+            raise _TooDeep(f"is over {MAX_DEPTH} operations deep")
         if kind in ("string", "template_string"):
             return Node("string", self._string(piece))
         pieces = [child for child in piece.children if child.type != "comment"]
@@ -104,9 +116,7 @@ class _Reader:
         depth += 1
         match kind:
             case "binary_expression":
-                left, sign, right = pieces
-                self._check_mixing(left, sign, right)
-                return Node("binary", sign.type, (self.read(left, depth), self.read(right, depth)))
+                return self._binary(pieces, depth)
             case "unary_expression" if pieces[0].type in ("-", "+", "~", "!"):
                 return Node("unary", pieces[0].type, (self.read(pieces[1], depth),))
             case "ternary_expression":
@@ -142,6 +152,11 @@ class _Reader:
                     raise self.source.slip("two parameters have one name", head.start_byte)
                 return Node("arrow", None, parts)
         raise Unsupported(f"uses {kind.removesuffix('_expression').replace('_', ' ')}")
+
+    def _binary(self, pieces: list[Piece], depth: int) -> Node:
+        left, sign, right = pieces
+        self._check_mixing(left, sign, right)
+        return Node("binary", sign.type, (self.read(left, depth), self.read(right, depth)))
 
     def _each(self, pieces: list[Piece], depth: int) -> tuple[Node, ...]:
         return tuple([self.read(piece, depth) for piece in pieces])
@@ -216,3 +231,21 @@ class _Reader:
         if text.isascii():
             return text
         return "".join(map(chr, memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]))
+
+
+class _ChainReader(_Reader):
+    """Reads a sum of hundreds of notes in stages: `($soFar = a + b, $soFar + c + d)`."""
+
+    def _binary(self, pieces: list[Piece], depth: int) -> Node:
+        links = [pieces]
+        while (left := links[-1][0]).type == "binary_expression":
+            links.append([child for child in left.children if child.type != "comment"])
+        depth += min(len(links), _LINKS + 2)
+        stages, chain = [], self.read(left, depth)
+        for count, (left, sign, right) in enumerate(reversed(links)):
+            if count and count % _LINKS == 0:
+                stages.append(Node("assign", "=", (_SO_FAR, chain)))
+                chain = _SO_FAR
+            self._check_mixing(left, sign, right)
+            chain = Node("binary", sign.type, (chain, self.read(right, depth)))
+        return Node("sequence", None, (*stages, chain)) if stages else chain

@@ -103,9 +103,10 @@ def test_random_formulas_give_v8s_samples():
     assert ran > 950
 
 
-def test_long_chains_through_variables_compile():
+def test_long_chains_compile():
     code = "a=t," + "a=a*1.01%777+(t&9)," * 1500 + "a"
-    assert_all_exact([Case(code)])
+    notes = "".join(f"{'+-'[n % 2]}t*{n / 7}*(t>{n}&&t<{n + 40})" for n in range(600))
+    assert_all_exact([Case(code), Case(notes), Case(f"f=t=>{notes},{notes}+f(t/2){notes}")])
 
 
 def test_samples_do_not_depend_on_where_a_call_starts():

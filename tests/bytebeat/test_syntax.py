@@ -42,7 +42,7 @@ def test_a_slip_gives_its_place(text, line, column, words):
     assert words in str(caught.value) and "\n" not in str(caught.value)
 
 
-@pytest.mark.parametrize("text", ["t;var a", "a[0]=t", "(()=>{return t})()", "t+" * 300 + "t"])
+@pytest.mark.parametrize("text", ["t;var a", "a[0]=t", "(()=>{return t})()", "t?t:" * 300 + "t"])
 def test_more_than_a_plain_expression_has_no_tree(text):
     with pytest.raises(Unsupported):
         parse(text)
