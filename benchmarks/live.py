@@ -52,7 +52,7 @@ def timing(song: Song, driver: str, seconds: float) -> str:
     strays = np.abs(late - delay)
     return (
         f"{len(late)} hits, {delay:.2f} ms after the grid; {np.mean(strays <= 2):.1%} within 2 ms"
-        f" of that, 95% within {np.percentile(strays, 95):.2f} ms, the worst {strays.max() * MS:.1f}"
+        f" of that, 95% within {np.percentile(strays, 95):.2f} ms, at worst {strays.max() * MS:.1f}"
         f" frames; one off for each on; {sum(at < seconds * RATE for at in take.xrun_at)} dropouts"
     )
 

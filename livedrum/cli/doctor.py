@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from livedrum import storage
@@ -17,6 +18,7 @@ from livedrum.cli.terminal import printable
 from livedrum.errors import LivedrumError
 from livedrum.host.link import HOST_ENVIRONMENT
 from livedrum.host.names import NOT_A_KEYBOARD
+from livedrum.plugins import fluidsynth, lilv
 
 SURVEY_SECONDS = 20
 TONE, TONE_SECONDS = "sin(t*2*PI*440/48000)", 1.2
@@ -87,7 +89,16 @@ def findings(found: Found) -> Iterator[tuple[str, str]]:
     yield "Keyboards", listed(keyboards(found))
     yield "MIDI sources", listed(found.get("sources", []) + server.get("sources", []))
     yield "MIDI targets", listed(found.get("targets", []) + server.get("targets", []))
+    yield "Plugins", "; ".join(map(plugin_support, ("LV2", "SoundFonts"), (lilv, fluidsynth)))
     yield "Your files", str(storage.data_folder())
+
+
+def plugin_support(kind: str, module: ModuleType) -> str:
+    try:
+        module.library()
+    except LivedrumError as error:
+        return str(error)
+    return f"{kind} can be hosted"
 
 
 def play_tone(driver: str, device: str) -> str:

@@ -15,7 +15,8 @@ from livedrum.host.names import matching
 from livedrum.host.priority import raise_priority
 from livedrum.host.protocol import Devices
 
-SILENT_RATE = 48000
+USUAL_RATE = 48000
+SOUND_SERVERS = ("default", "pipewire", "pulse")  # they take any rate, and PortAudio guesses 44100
 LONGEST_GAP_SECONDS = 0.5
 
 
@@ -49,7 +50,7 @@ class PyoDriver(Driver):
     def __init__(self, watcher: JackClient | None, devices: Devices, may_open_device: bool) -> None:
         """`watcher` is our own client of the JACK server, if one runs."""
         self.jack, self.block, self.system = watcher, devices.block, "none"
-        self.description, rate, number = "no sound device", SILENT_RATE, -1
+        self.description, rate, number = "no sound device", USUAL_RATE, -1
         self._wanted = devices.sound if may_open_device else None
         found = output_devices() if may_open_device and not watcher else {}
         if watcher:
@@ -58,6 +59,7 @@ class PyoDriver(Driver):
         elif names := matching(devices.sound, found):
             self.system, self.description = "device", names[0]
             number, rate = found[names[0]]
+            rate = USUAL_RATE if names[0] in SOUND_SERVERS else rate
         elif found:
             self.description = f"no sound device like {devices.sound!r} (among {', '.join(found)})"
         super().__init__(rate)

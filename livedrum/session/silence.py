@@ -32,6 +32,8 @@ def why_silent(session: "Session") -> str:
             return f"Count in with four notes: {now.counted} so far."
         if status.sources or session.band.song or status.midi_at > 0:
             return "Play a note to start."
+        if not ready.midi:
+            return "There is no MIDI system, so no keyboard can be heard."
         return "No keyboard found: plug one in, or connect one to livedrum's port `in`."
     if value("mute"):
         return "The drums are muted."
