@@ -44,7 +44,9 @@ EVENTS = {Order.START, Order.STOP, Order.DOWNBEAT, Order.PANIC}
 class Host:
     """`listen` is called on the host's own thread with each message from the process."""
 
-    def __init__(self, devices: Devices, listen: Callable[[protocol.Up], None]) -> None:
+    def __init__(
+        self, devices: Devices, listen: Callable[[protocol.Up], None], insist: bool = False
+    ) -> None:
         self._devices, self._listen = devices, listen
         self._lock = threading.Lock()
         self._state: dict[Hashable, Command] = {}
@@ -59,7 +61,7 @@ class Host:
         self._thread = threading.Thread(target=self._supervise, name="host", daemon=True)
         self.ready: Ready | None = None
         self._link = Link()  # it boots while the caller compiles the banks
-        self._link.send(Setup(devices))
+        self._link.send(Setup(devices, insist=insist))
 
     @property
     def pid(self) -> int:

@@ -35,6 +35,7 @@ class Setup(Message, frozen=True):
     devices: Devices
     lost: str = ""  # "jack" or "device": the sound system of an earlier host, to go back to
     connections: list[tuple[str, str]] = []  # that host's on JACK, to make again
+    insist: bool = False  # the driver was asked for just now, so to lack it is an error
 
 
 class Begin(Message, frozen=True):

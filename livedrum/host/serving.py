@@ -34,7 +34,7 @@ def prefer_system_libraries() -> None:
         ctypes.CDLL("libasound.so.2", ctypes.RTLD_GLOBAL)
 
 
-def open_driver(setup: Setup) -> Driver:
+def open_driver(setup: Setup, up: QueuedSender) -> Driver:
     devices = setup.devices
     client = JackClient.open("livedrum" if devices.driver == "jack" else "livedrum-watch")
     if devices.driver == "jack" and client:
@@ -42,10 +42,12 @@ def open_driver(setup: Setup) -> Driver:
 
         return JackDriver(client, devices)
     if devices.driver == "jack" and not setup.lost:
-        raise LivedrumError(
-            "--driver jack needs a running JACK server: start jackd, or on PipeWire run "
-            "`pw-jack livedrum ...`"
-        )
+        if setup.insist:
+            raise LivedrumError(
+                "--driver jack needs a running JACK server: start jackd, or on PipeWire run "
+                "`pw-jack livedrum ...`"
+            )
+        up.send(Notice("no JACK server is running, so the pyo driver plays instead"))
     from livedrum.host.pyo_driver import PyoDriver
 
     # Taking the sound card would keep a JACK server that is restarting from getting it back.
@@ -60,7 +62,7 @@ class Server:
         from livedrum.host.wiring import Wiring
 
         self._commands, self._up = commands, up
-        self._driver = open_driver(setup)
+        self._driver = open_driver(setup, up)
         self._rack = Rack(self._driver.engine, up.send)
         self._wiring = Wiring(self._driver, setup, up)
         self._formula_entry = -1

@@ -1,15 +1,12 @@
 """The live instrument, as Python, the command line, the panel and MIDI bindings all drive it."""
 
 import threading
-import time
-import traceback
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, nullcontext
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
@@ -21,7 +18,7 @@ from livedrum.drums.genome import Drummer
 from livedrum.errors import LivedrumError
 from livedrum.host import protocol
 from livedrum.host.client import Host
-from livedrum.host.protocol import Devices, Do, Load, Midi
+from livedrum.host.protocol import Do, Load, Midi
 from livedrum.host.rack import KEYS, KIT
 from livedrum.plugins.choosing import choose
 from livedrum.session.actions import ACTIONS, URGENT, Request, Value
@@ -29,20 +26,19 @@ from livedrum.session.band import Band
 from livedrum.session.banks import Bank, Item
 from livedrum.session.chains import Chains
 from livedrum.session.keeper import Keeper
+from livedrum.session.notices import Notices
 from livedrum.session.nursery import Nursery
 from livedrum.session.parameters import Parameters, Saved, add_usual
 from livedrum.session.recorder import Recorder
 from livedrum.session.remote import Remote
 from livedrum.session.repertoire import Repertoire
 from livedrum.session.sections import Sections
-from livedrum.session.sets import Set, SetFile, metre_of
+from livedrum.session.sets import Set, SetFile, metre_of, with_options
 from livedrum.session.silence import why_silent
 from livedrum.session.status import Status
 from livedrum.session.take import new_take_path, recover_takes
 from livedrum.song import Song
 from livedrum.storage import PathLike, read_bytes
-
-REPEAT_SECONDS = 10  # within which one notice is not given twice
 
 
 class Session:
@@ -66,16 +62,17 @@ class Session:
         self.taps: list[float] = []
         self.recorder: Recorder | None = None
         self.last_take: Path | None = None  # where closing saved it
-        self._notify = notify
+        self._notices = notices = Notices(self.status.notices, notify)
+        self.tell, self.complain, self.surviving = notices.tell, notices.complain, notices.surviving
         file, stored = self._open(set)
-        self.set = _with_options(stored, options)
+        self.set = with_options(stored, options)
         self._folder = file.source.parent if file else Path()
         with ExitStack() as parts:
             self.keeper = Keeper(file, stored, self.tell)
             parts.callback(self._close_take)
             parts.callback(self.keeper.close)
             parts.callback(self.stop_recording)
-            self.host = Host(self.set.devices, self._listen)
+            self.host = Host(self.set.devices, self._listen, bool({"driver", "clock"} & {*options}))
             parts.callback(self.host.close)
             self.parameters = Parameters()
             self.band = Band(self.host, self.status)
@@ -201,11 +198,10 @@ class Session:
     def configure(self, **fields: Any) -> None:
         """Changes fields of the set other than its banks and bindings, and saves them."""
         with self.lock:
-            before, new = self.set, _with_options(self.set, fields)
+            before, new = self.set, with_options(self.set, fields)
             self._send_settings(new, before)
             self.set = new
-            changed = [f for f in Set.__struct_fields__ if getattr(new, f) != getattr(before, f)]
-            self.remember(**{field: getattr(new, field) for field in changed})
+            self.keeper.stored = with_options(self.keeper.stored, fields)
             if new.devices != before.devices:
                 self.host.use(new.devices)
 
@@ -224,33 +220,6 @@ class Session:
                 self.check_action(name)
                 if name in self.parameters:
                     self.parameters.set(name, value)
-
-    def tell(self, text: str) -> None:
-        now = time.monotonic()
-        if not any(
-            said == text and now - at < REPEAT_SECONDS for at, said in [*self.status.notices]
-        ):
-            self.status.notices.append((now, text))
-            self._notify(text)
-
-    def complain(self, error: object) -> None:
-        text = str(error)
-        first, _, rest = text.partition(" ")
-        text = f"{first.capitalize()} {rest}" if first.isalpha() else text
-        self.tell(text if text.endswith((".", "?")) else f"{text}.")
-
-    @contextmanager
-    def surviving(self) -> Iterator[None]:
-        """Whatever goes wrong inside is told, and the music goes on."""
-        try:
-            yield
-        except LivedrumError as error:
-            self.complain(error)
-        except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            self.tell(
-                f"A fault in livedrum, at {Path(place.filename).name}:{place.lineno}: {error!r}"
-            )
 
     def _open(self, name: PathLike | None) -> tuple[SetFile | None, Set]:
         if name is None:
@@ -327,8 +296,10 @@ class Session:
                     if self.status.now.lost > lost:
                         self.tell("MIDI came faster than it could be played, and some was dropped.")
                 case protocol.Ready():
-                    self._greet(message, self.status.ready)
+                    self._notices.greet(message, self.status.ready)
                     self.status.ready = message
+                    if self.recorder and self.recorder.rate != message.rate:
+                        self.tell(f"The sample rate has changed: recording to {self.record()}.")
                 case protocol.Wiring():
                     self.status.sources, self.status.offered = message.sources, message.offered
                 case protocol.Notice():
@@ -336,38 +307,6 @@ class Session:
                 case protocol.Loaded() | protocol.LeftOut() | protocol.Captured():
                     self.chains.hear(message)
 
-    def _greet(self, ready: protocol.Ready, before: protocol.Ready | None) -> None:
-        if self.recorder and self.recorder.rate != ready.rate:
-            self.tell(f"The sample rate has changed: the recording goes on in {self.record()}.")
-        if before and before.system == "none" and ready.system != "none":
-            self.tell(f"Sound is back, through {ready.sound}.")
-        if before and before.system != "none" and ready.system == "none":
-            gone = "JACK server" if before.system == "jack" else "sound device"
-            self.tell(f"The {gone} has gone. Sound will return when it does.")
-        lacks = [ready.sound] * (ready.system == "none") + ["no MIDI system"] * (not ready.midi)
-        if lacks and not before:
-            self.tell(f"Found {' and '.join(lacks)}: carrying on without.")
-
     def _close_take(self) -> None:
         with self.surviving():
             self.last_take = self.keeper.take.close(keep=self.keeper.file is not None)
-
-
-def _with_options(stored: Set, options: dict[str, Any]) -> Set:
-    """Banks are left to the repertoire, since they may hold genomes as well as names."""
-    fields = msgspec.to_builtins(stored)
-    for name, value in options.items():
-        if name in Devices.__struct_fields__:
-            fields["devices"] = fields.get("devices", {}) | {name: value}
-        elif name == "parameters":
-            fields[name] = fields.get(name, {}) | value
-        elif name not in ("drummers", "formulas", "instruments", "effects"):
-            fields[name] = msgspec.to_builtins(value)
-    if str(fields.get("clock")).lower() == "jack":
-        if options.get("driver") == "pyo":
-            raise LivedrumError("following JACK's transport needs the driver jack")
-        fields["devices"] = fields.get("devices", {}) | {"driver": "jack"}
-    try:
-        return msgspec.convert(fields, Set)
-    except msgspec.ValidationError as error:
-        raise LivedrumError(f"an option is wrong: {error}") from None

@@ -3,8 +3,9 @@
 import re
 from contextlib import suppress
 from itertools import count
-from typing import Annotated
+from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr
 
@@ -83,6 +84,26 @@ def metre_of(text: str) -> tuple[int, int]:
     if not found or not 1 <= int(found[1]) <= 64:
         raise LivedrumError(f"a metre is like 4/4 or 6/8, not {text!r}")
     return int(found[1]), int(found[2])
+
+
+def with_options(stored: Set, options: dict[str, Any]) -> Set:
+    """Banks are left to the repertoire, since they may hold genomes as well as names."""
+    fields = msgspec.to_builtins(stored)
+    for name, value in options.items():
+        if name in Devices.__struct_fields__:
+            fields["devices"] = fields.get("devices", {}) | {name: value}
+        elif name == "parameters":
+            fields[name] = fields.get(name, {}) | value
+        elif name not in ("drummers", "formulas", "instruments", "effects"):
+            fields[name] = msgspec.to_builtins(value)
+    if str(fields.get("clock")).lower() == "jack":
+        if options.get("driver") == "pyo":
+            raise LivedrumError("following JACK's transport needs the driver jack")
+        fields["devices"] = fields.get("devices", {}) | {"driver": "jack"}
+    try:
+        return msgspec.convert(fields, Set)
+    except msgspec.ValidationError as error:
+        raise LivedrumError(f"an option is wrong: {error}") from None
 
 
 class SetFile:

@@ -9,6 +9,7 @@ from livedrum import LivedrumError, Song, library, storage
 from livedrum._core.messages import REPORT, News
 from livedrum.bindings import Binding
 from livedrum.drummap import DrumMap
+from livedrum.host.protocol import Devices
 from livedrum.session.sets import Section, Set, Written
 from livedrum.session.take import recover_takes, song_of
 from tests.probe import lines_until, playing, record
@@ -164,3 +165,11 @@ def test_a_take_keeps_the_daws_bar_numbers_and_lays_later_laps_after():
     song = song_of(np.array(lap(48, 90, 48, 52) + lap(0, 100) + lap(48, 110, 49), REPORT))
     assert song.drums["beat"].tolist() == [48, 52, 55]
     assert song.tempos.round(2).tolist() == [[0, 90], [54, 110]]
+
+
+def test_a_set_that_asks_for_jack_still_opens_without_it(tmp_path, start, told):
+    session = start(path := written(tmp_path / "mine.json", devices={"driver": "jack"}), block=256)
+    session.configure(notes_from="piano")
+    session.close()
+    assert "pyo driver plays instead" in told[0]
+    assert Set.load(path).devices == Devices(driver="jack", notes_from="piano")
