@@ -166,13 +166,10 @@ def lesson(session: "Session", text: str) -> tuple[str, float | str | None, str]
 
 def show(session: "Session", terminal: Terminal, finished: Any, panel: bool) -> None:
     if panel:
-        from livedrum.panel.display import why_no_window
+        from livedrum.panel.display import show_if_possible
 
-        if not (reason := why_no_window(finished)):
-            from livedrum.panel import window
-
-            window.show(session, finished)
+        if not (reason := show_if_possible(session, finished)):
             return
-        if not finished():
+        if not terminal.ending:
             terminal.say(f"No panel, since {reason}: the status is shown here.")
     terminal.follow(session, finished)

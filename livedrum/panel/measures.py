@@ -16,7 +16,7 @@ from livedrum.panel import theme
 from livedrum.panel.brood import Brood
 from livedrum.panel.controls import Button, Drawn
 from livedrum.panel.desk import Desk
-from livedrum.panel.pictures import MOST_SAMPLES, MOST_V8_SAMPLES
+from livedrum.panel.pictures import affordable_seconds
 from livedrum.panel.theme import colour, font, write
 from livedrum.report import Report, Row
 
@@ -62,11 +62,10 @@ class Features(Drawn):
 
 
 def _features(formula: Formula | None) -> dict[str, Any]:
-    if not formula:
+    if not formula or not (seconds := affordable_seconds(formula, FEATURE_SECONDS)):
         return {}
-    most = MOST_SAMPLES if formula.on_machine else MOST_V8_SAMPLES
     try:
-        return features(formula, min(FEATURE_SECONDS, most / formula.rate))
+        return features(formula, seconds)
     except LivedrumError:  # its picture says why
         return {}
 

@@ -15,7 +15,7 @@ class Menu(QMenu):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.stays_open = False  # for ticking several
-        self._count = 0
+        self._count, self._pressed = 0, False
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
     def offer(self, text: str, choose: Callable[[], object], ticked: bool | None = None) -> None:
@@ -28,7 +28,13 @@ class Menu(QMenu):
         elif self._count == MOST_ENTRIES + 1:
             self.addAction(f"Only the first {MOST_ENTRIES} are listed").setEnabled(False)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = True
+        super().mousePressEvent(event)
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._pressed:
+            return  # it ends the click that opened the menu, which may lie under the pointer
         if self.stays_open and (entry := self.actionAt(event.position().toPoint())):
             entry.trigger()
         else:

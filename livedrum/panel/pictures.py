@@ -42,16 +42,20 @@ class Picture:
     problem: str = ""
 
 
+def affordable_seconds(formula: Formula, wanted: float) -> float:
+    """None at all, at a rate that leaves too few or too many samples to measure."""
+    seconds = min(wanted, (MOST_SAMPLES if formula.on_machine else MOST_V8_SAMPLES) / formula.rate)
+    return seconds if seconds >= 1 and formula.rate >= 1 else 0
+
+
 def picture_of(formula: Formula, start: float) -> Picture:
-    most = MOST_SAMPLES if formula.on_machine else MOST_V8_SAMPLES
-    count = min(round(SECONDS * formula.rate), most)
+    if not (count := round(affordable_seconds(formula, SECONDS) * formula.rate)):
+        return Picture(start, 0, problem="There is nothing to draw at this rate")
     try:
         samples = formula.samples(round(start * formula.rate), count)
     except LivedrumError as error:
         return Picture(start, 0, problem=theme.sentence(str(error)))
     spectra = spectrogram(samples, formula.rate)
-    if not len(spectra.seconds):
-        return Picture(start, 0, problem="There is nothing to draw at this rate")
     q = samples if samples.ndim == 1 else samples[:, 0]
     columns = min(COLUMNS, count)
     cells = q[: count // columns * columns].reshape(columns, -1)[:, :1024] // (256 // ROWS)

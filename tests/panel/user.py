@@ -5,11 +5,12 @@ import subprocess
 import time
 from contextlib import contextmanager
 
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from livedrum._core.messages import News
 from livedrum.panel.window import VIEWS, Window, application
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -25,11 +26,14 @@ def running_xvfb():
     os.close(writer)
     with open(reader) as pipe:
         os.environ["DISPLAY"] = display = f":{pipe.readline().strip()}"
+    os.environ["QT_QPA_PLATFORM"] = "xcb"
     try:
         application()
     except BaseException:
         server.kill()
         raise
+    finally:
+        del os.environ["QT_QPA_PLATFORM"]
     yield display
 
 
@@ -101,6 +105,21 @@ class User:
         QTest.mousePress(window, LEFT, pos=self._place(control, start, 0.5))
         QTest.mouseMove(window, self._place(control, end, 0.5))
         QTest.mouseRelease(window, LEFT, pos=self._place(control, end, 0.5))
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+        for event in (QDragEnterEvent(QPointF(9, 9), *how), QDropEvent(QPointF(9, 9), *how)):
+            QApplication.sendEvent(self.window, event)
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.press("Ctrl+V")
+
+    def hits(self):
+        recent = self.session.status.recent
+        return recent[(recent["news"] == News.HIT) & (recent["status"] >= 0x90)]
 
     def pick(self, *entries):
         """From the menu that is open."""
