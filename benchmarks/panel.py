@@ -38,7 +38,7 @@ ROUND = (
         "Return",
         "Shift+R",
     ),
-    *("Ctrl+1", ".", "]", RESIZE, "C", "F1", "Esc", "Ctrl+S", "Ctrl+4", "Shift+A", "Esc"),
+    *("Ctrl+1", ".", "]", RESIZE, "C", "F1", "Esc", "Ctrl+S", "Ctrl+4", "Ctrl+5", "Shift+A", "Esc"),
 )
 STEP_SECONDS = 0.3
 

@@ -59,6 +59,17 @@ class Control(Drawn):
         """One of `own_keys`."""
         self.press()
 
+    def confirm(self, words: str, job: Callable[[], object]) -> None:
+        """Asks for a second click, before what cannot be taken back."""
+        menu = Menu(self)
+        menu.offer(words, job)
+        menu.setActiveAction(menu.actions()[0])
+        menu.drop_down()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.press()
+
     def look(self) -> object:
         return self.edge()
 
@@ -132,10 +143,6 @@ class Button(Control):
     def _fade(self) -> None:
         self._flashes = max(self._flashes - 1, 0)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.press()
-
     def look(self) -> object:
         return self.edge(), bool(self._lit()), self._text(), self._flashes > 0
 
@@ -171,8 +178,9 @@ class Choice(Control):
         choose: Callable[[Any], object],
         words: Callable[[Any], str] = str,
         named: bool = True,
+        action: str = "",
     ) -> None:
-        super().__init__(desk, name, key, help)
+        super().__init__(desk, name, key, help, action)
         fixed = {} if callable(options) else {each: words(each) for each in options}
         self._options = options if callable(options) else lambda: fixed
         self._read, self._choose, self._words, self._named = read, choose, words, named
@@ -182,19 +190,19 @@ class Choice(Control):
         return QSize(min(self.fontMetrics().horizontalAdvance(text) + 48, 240), self.height())
 
     def press(self) -> None:
+        if self.desk.choosing and self.action:
+            self.desk.learn(self.action)
+            return
         menu, chosen = Menu(self), self._read()
         for value, words in self._options().items():
             ticked = value in chosen if isinstance(chosen, tuple) else value == chosen
             menu.offer(words, partial(self._choose, value), ticked)
         menu.stays_open = isinstance(chosen, tuple)
         menu.setMinimumWidth(self.width())
-        menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.press()
+        menu.drop_down()
 
     def look(self) -> object:
-        return self._read()
+        return self.edge(), self._read()
 
     def draw(self, painter: QPainter) -> None:
         plate(painter, self.rect(), colour(theme.TEXT, 0.1 * self.underMouse(), theme.RAISED))

@@ -1,5 +1,7 @@
 """The formula's editor. A slip is marked, and the formula before it plays on."""
 
+import math
+import time
 from functools import partial
 from typing import Any
 
@@ -16,6 +18,7 @@ from livedrum.panel.controls import Button, Choice, Words
 from livedrum.panel.desk import Desk
 
 PAUSE_MILLISECONDS = 450  # in the typing, after which the text is read
+ECHO_SECONDS = 1  # within which the engine may still report the formula before an edit
 MOST_CHARACTERS = 16_000  # laying out more would hold the window
 RATES = (4000, 8000, 11025, 16000, 22050, 32000, 44100, 48000)
 HINT = "Type a formula such as t*(42&t>>10), or paste a link."
@@ -29,6 +32,7 @@ class Editor(QPlainTextEdit):
         self.live = True
         self.remark = "", theme.DIM
         self._formula: Formula | None = None  # the latest that was shown or made here
+        self._made_at = -math.inf
         self._unshown = ""  # its text, if that is too long to show
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MILLISECONDS)
         self._pause.timeout.connect(lambda: self.read(self.live))
@@ -42,7 +46,7 @@ class Editor(QPlainTextEdit):
         )
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         desk.key(self, "Ctrl+V", "Play a copied link or formula", self._play_clipboard)
-        desk.follow(self, self._coming, self._follow)
+        desk.watch(self, self._follow)
 
     def card(self) -> QFrame:
         desk = self._desk
@@ -94,11 +98,11 @@ class Editor(QPlainTextEdit):
             controls, (self, 1), theme.row((Words(desk, lambda: self.remark, theme.SMALL), 1), link)
         )
 
-    def read(self, play: bool, text: str | None = None) -> None:
+    def read(self, play: bool, pasted: str = "") -> None:
         self._pause.stop()
-        if (text := text or self.toPlainText() or self._unshown).strip():
+        if (text := pasted or self.toPlainText() or self._unshown).strip():
             job = partial(self._compile, text, dict(self.settings), play)
-            self._desk.loader.ask(job, partial(self._judge, text), key="formula")
+            self._desk.loader.ask(job, partial(self._judge, text, play, pasted), key="formula")
         else:
             self._mark("", theme.DIM)
 
@@ -108,19 +112,17 @@ class Editor(QPlainTextEdit):
                 Formula.from_link(text.strip()) if is_link(text) else Formula(text, **settings)
             )
             if play and formula != self._coming():
-                self._formula = (
-                    formula if formula.text == text and len(text) <= MOST_CHARACTERS else None
-                )
                 self._session.edit_formula(formula)
+                self._formula, self._made_at = formula, time.monotonic()
         except LivedrumError as error:
             return error
         return formula
 
-    def _judge(self, text: str, result: Formula | LivedrumError) -> None:
+    def _judge(self, text: str, played: bool, pasted: str, result: Formula | LivedrumError) -> None:
         if isinstance(result, Formula):
-            self._describe(result)
-            if result is not self._formula and result == self._coming():
+            if played and (pasted or result.text != text):
                 self._show(result)
+            self._describe(result)
         elif isinstance(result, FormulaError):
             words = f"Line {result.line}, column {result.column}: {result.problem}"
             self._mark(
@@ -158,8 +160,14 @@ class Editor(QPlainTextEdit):
     def _coming(self) -> Formula | None:
         return item.genome if (item := self._session.formulas.coming) else None
 
-    def _follow(self, formula: Formula | None) -> None:
-        if formula and formula is not self._formula and not self._desk.loader.busy("formula"):
+    def _follow(self) -> None:
+        formula, settled = self._coming(), time.monotonic() - self._made_at > ECHO_SECONDS
+        if (
+            formula
+            and formula != self._formula
+            and settled
+            and not self._desk.loader.busy("formula")
+        ):
             self._show(formula)
 
     def _show(self, formula: Formula) -> None:

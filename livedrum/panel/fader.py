@@ -81,7 +81,10 @@ class Fader(Control):
 
     def nudge(self, steps: float, fine: bool = False) -> None:
         step = self.step / 10 if fine and not self.parameter.step else self.step
-        self.move_to((round(self.level / step) + steps) * step)
+        if self.parameter.logarithmic and not self.parameter.step:
+            self.move_to(self.moved(self.level, steps * step / self.span))
+        else:
+            self.move_to((round(self.level / step) + steps) * step)
 
     def handle(self, key: int, fine: bool) -> None:
         if key in (Key.Key_Up, Key.Key_Down):
@@ -104,15 +107,12 @@ class Fader(Control):
             fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             x, (before, value) = event.position().x(), self._grip
             value = self.moved(value, (x - before) * self.per_pixel() * (0.1 if fine else 1))
-            self._grip = x, min(max(value, self.parameter.low), self.parameter.high)
+            self._grip = x, value
             self.drag_to(value)
 
-    def share(self, value: float) -> float:
-        """Of the way along the track."""
-        return (value - self.parameter.low) / self.span
-
     def moved(self, value: float, share: float) -> float:
-        return value + share * self.span
+        """By a share of the track."""
+        return self.parameter.value_at(min(max(self.parameter.share_of(value) + share, 0), 1))
 
     def per_pixel(self) -> float:
         return 1 / self.track()[1]
@@ -141,14 +141,14 @@ class Fader(Control):
 
     def x_of(self, value: float) -> float:
         left, length = self.track()
-        return left + length * min(max(self.share(value), 0), 1)
+        return left + length * min(max(self.parameter.share_of(value), 0), 1)
 
     def draw(self, painter: QPainter) -> None:
         its, level, height = self.parameter, self.level, self.height()
         if self.underMouse():
             plate(painter, self.rect(), colour(theme.RAISED, 0.6))
         (left, length), x, y = self.track(), self.x_of(level), height / 2
-        painter.fillRect(QRectF(left, y - 2, length, 4), colour(theme.RAISED))
+        painter.fillRect(QRectF(left, y - 2, length, 4), colour(theme.LINE, 0.8))
         self.fill(painter, x, y)
         moved = level != its.default
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -14,6 +14,7 @@ MOST_ENTRIES = 300
 class Menu(QMenu):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
+        self._owner = parent
         self.stays_open = False  # for ticking several
         self._count, self._pressed = 0, False
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -27,6 +28,9 @@ class Menu(QMenu):
             entry.triggered.connect(lambda: choose())
         elif self._count == MOST_ENTRIES + 1:
             self.addAction(f"Only the first {MOST_ENTRIES} are listed").setEnabled(False)
+
+    def drop_down(self) -> None:
+        self.popup(self._owner.mapToGlobal(self._owner.rect().bottomLeft()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = True

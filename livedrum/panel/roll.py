@@ -8,7 +8,7 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 
 from livedrum._core.limbs import FAMILIES, family
-from livedrum._core.messages import News
+from livedrum._core.messages import REPORT, News
 from livedrum.panel import theme
 from livedrum.panel.controls import Drawn
 from livedrum.panel.desk import Desk
@@ -51,7 +51,8 @@ class Roll(Drawn):
             theme.tip("Above, the notes that the drummer hears. Below, what it answers.")
         )
         self.marks = self._lap = self._earlier = np.empty((0, 6))
-        self._reports: Reports | None = None
+        self._reports: Reports = np.empty(0, REPORT)
+        self._waiting = False
         self._beat = 0.0
         self._low, self._high = 43.0, 43.0 + LEAST_SEMITONES
 
@@ -63,7 +64,9 @@ class Roll(Drawn):
             self._earlier[:, END] = np.minimum(self._earlier[:, END], self._beat)
             self._earlier[:, :PITCH] += now.bar_beat - round(self._beat)
         self._beat = beat
-        if reports is not self._reports:
+        # A new lap's reports can come a moment before its beat does.
+        self._waiting = len(reports) < len(self._reports) and not self._waiting
+        if reports is not self._reports and not self._waiting:
             self._reports = reports
             self.update()
             marks = np.concatenate([self._earlier, marks_of(reports)])

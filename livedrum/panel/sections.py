@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 from livedrum.panel import theme
 from livedrum.panel.controls import Button
 from livedrum.panel.desk import Desk
-from livedrum.panel.menu import Menu
 
 SHOWN = 8  # of a longer set, those around the present one
 
@@ -35,10 +34,9 @@ class SectionRow(QWidget):
 
     def _confirm(self) -> None:
         sections, place = self._session.set.sections, self._session.sections.current
-        menu = Menu(self)
         for section in sections[place : place + 1]:
-            menu.offer(f"Remove {section.name} for good", partial(self._desk.act, "remove_section"))
-        menu.popup(self._remover.mapToGlobal(self._remover.rect().bottomLeft()))
+            remove = partial(self._desk.act, "remove_section")
+            self._remover.confirm(f"Remove {section.name} from the set", remove)
 
     def _shown(self) -> list[tuple[int, str]]:
         first = max(self._session.sections.current, 0) // SHOWN * SHOWN

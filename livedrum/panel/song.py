@@ -44,7 +44,7 @@ def ask_for_file(
     dialog.setFileMode(modes.Directory if kinds is None else modes.ExistingFile)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(take)
-    dialog.open()
+    dialog.show()  # not modal: panic must stay within reach
 
 
 class SongStrip(Control):

@@ -47,6 +47,12 @@ def dress(app: QApplication) -> None:
     app.setPalette(palette)
     app.setFont(font())
     app.setStyleSheet(_SHEET)
+    icon = QPixmap(64, 64)
+    icon.fill(QColor(STAGE))
+    with QPainter(icon) as painter:
+        for place, (shade, high) in enumerate(((DRUMS, 44), (PLAYER, 22), (BYTEBEAT, 34))):
+            painter.fillRect(10 + 16 * place, 54 - high, 12, high, QColor(shade))
+    app.setWindowIcon(icon)
 
 
 @cache

@@ -12,9 +12,11 @@ from livedrum.panel.controls import Button, Choice, Drawn
 from livedrum.panel.desk import Desk
 from livedrum.panel.fader import Fader
 from livedrum.panel.theme import colour, font, plate, write
+from livedrum.session.silence import NO_KEYBOARD
 
 HEIGHT = 52
 METRES = ("2/4", "3/4", "4/4", "5/4", "7/4", "2/2", "5/8", "6/8", "7/8", "9/8", "12/8")
+OWN_KEYS = "No keyboard found: plug one in, or play the keys A to L."
 MIDI_LIGHT_SECONDS = 0.12
 
 
@@ -71,9 +73,9 @@ class Position(Drawn):
 
     def draw(self, painter: QPainter) -> None:
         running, bar, count, counts = self.look()
-        text = "\N{EN DASH}" if not running else f"{bar + 1}.{count}" if bar >= 0 else f"in {count}"
+        text = "1.1" if not running else f"{bar + 1}.{count}" if bar >= 0 else f"in {count}"
         face = font(theme.HUGE if len(text) < 6 else theme.LARGE, bold=True)
-        shade = theme.TEXT if running else theme.DIM
+        shade = theme.TEXT if running else theme.LINE
         write(painter, QRect(0, 0, self.width(), HEIGHT - 8), text, shade, face, theme.CENTRE)
         width = (self.width() - 12) / counts
         for place in range(counts):
@@ -118,7 +120,8 @@ class Reason(Drawn):
         if wanted := self.session.remote.learning:
             what = f"{wanted.action} {'' if wanted.value is None else wanted.value}".strip()
             return f"Press or turn the control for {what}. Esc gives up.", theme.LEARN
-        return self.session.why_silent(), theme.TEXT
+        why = self.session.why_silent()
+        return OWN_KEYS if why == NO_KEYBOARD else why, theme.TEXT
 
     def draw(self, painter: QPainter) -> None:
         text, shade = self.look()

@@ -33,6 +33,7 @@ VIEWS = {
     "Play": ("play", "The keys A to L play notes. Drop a MIDI file here to play it as the band."),
     "Drums": ("drums", "Click a pattern to hear it. Like or dislike what you hear, and breed."),
     "Bytebeat": ("bytebeat", "Type or paste a formula, or click a picture to hear it from there."),
+    "Plugins": ("plugins", "Instruments and effects. Right-click a control to bind a knob to it."),
     "Setup": ("setup", "The clock, the devices and the MIDI bindings. Changes save themselves."),
 }
 FOCUSES = {"Drums": "drummer", "Bytebeat": "formula"}  # what a view's breeding actions work on
@@ -44,9 +45,16 @@ def show(session: Session, finished: Callable[[], bool] = lambda: False) -> None
     window = Window(session, finished)
     window.show()
     window.activateWindow()
+
+    def tell(_kind: object, error: BaseException, _trace: object) -> None:
+        with session.surviving():
+            raise error
+
+    before, sys.excepthook = sys.excepthook, tell  # for a fault in the handling of an event
     try:
         app.exec()
     finally:
+        sys.excepthook = before
         window.close()
 
 

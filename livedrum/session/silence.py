@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from livedrum.session.session import Session
 
 NO_HITS_SECONDS = 3
+NO_KEYBOARD = "No keyboard found: plug one in, or connect one to livedrum's port `in`."
 
 
 def why_silent(session: "Session") -> str:
@@ -34,7 +35,7 @@ def why_silent(session: "Session") -> str:
             return "Play a note to start."
         if not ready.midi:
             return "There is no MIDI system, so no keyboard can be heard."
-        return "No keyboard found: plug one in, or connect one to livedrum's port `in`."
+        return NO_KEYBOARD
     if value("mute"):
         return "The drums are muted."
     if not (playing := session.drummers.playing) or playing.genome is None:

@@ -121,7 +121,6 @@ def test_the_last_bars_played_are_drawn_looped_and_learned_from(user):
     user.until(lambda: session.status.now.peaks[Lane.BAND] > 0.01)
     user.click("Loop")
     user.until(lambda: not session.band.song)
-    user.press("Space")
     user.until(lambda: not session.status.now.running)
     user.click("Keys are pads")
     play("AS", 3)

@@ -81,7 +81,7 @@ def test_the_window_and_panic_work_while_another_thread_holds_the_session(user):
     holder = threading.Thread(target=hold)
     holder.start()
     held.wait()
-    user.press("1", ".", "Ctrl+2", "Return", "Ctrl+3", "Ctrl+4", "Ctrl+.")
+    user.press("1", ".", "Ctrl+2", "Return", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Ctrl+.")
     user.until(lambda: not user.session.status.now.running)
     assert holder.is_alive() and not user.session.parameters.value("drums.kick_mute")
     release.set()
