@@ -8,7 +8,9 @@ the longest that the window's thread went without attending to its events after 
 
 import argparse
 import os
+import subprocess
 import tempfile
+import threading
 import time
 from collections import defaultdict
 from itertools import cycle
@@ -19,8 +21,8 @@ from PySide6.QtCore import Qt, QTimer
 from livedrum import Session
 from livedrum.demo import demo_song
 from tests.panel.user import User, running_xvfb
-from tests.probe import client
-from tests.servers import BLOCK, RATE, running_jackd
+from tests.probe import LIVEDRUM, client, port
+from tests.servers import BLOCK, RATE, running_jackd, wait_for
 
 RESIZE = "resize"
 ROUND = (
@@ -111,6 +113,43 @@ def rest(user, watch, view):
     )
 
 
+def launch(driver):
+    """The installed command, from its start to its first sound and to its window."""
+    heard = threading.Event()
+    with client("ears") as ears:
+        ears.deactivate()
+        ear = ears.inports.register("in")
+        ears.set_process_callback(lambda _: ear.get_array().any() and heard.set())
+        ears.activate()
+        began = time.monotonic()
+        with subprocess.Popen(
+            [LIVEDRUM, "--start", "--driver", driver], stdout=subprocess.DEVNULL
+        ) as process:
+            ears.connect(port(ears, "livedrum.*:out", is_audio=True), ear)
+            heard.wait(20)
+            sound = time.monotonic() - began
+            find = ["xdotool", "search", "--onlyvisible", "--pid", str(process.pid)]
+            window = wait_for(lambda: subprocess.run(find, capture_output=True).stdout).strip()
+            print(
+                f"  first sound after {sound:.2f} s, window after {time.monotonic() - began:.2f} s"
+            )
+            family = [its := psutil.Process(process.pid), *its.children()]
+            for views, keys in (
+                ("the Play view", "ctrl+1"),
+                ("every view", "ctrl+2 ctrl+3 ctrl+4 ctrl+5"),
+            ):
+                subprocess.run(
+                    ["xdotool", "windowfocus", window, "key", "--delay", "900", *keys.split()]
+                )
+                time.sleep(1)
+                uses = [each.memory_full_info() for each in family if each.is_running()]
+                rss, pss = (
+                    sum(getattr(use, kind) for use in uses) >> 20 for kind in ("rss", "pss")
+                )
+                print(f"  with {views}: {rss} MB resident, {pss} MB with shared pages divided")
+            process.terminate()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--driver", choices=("pyo", "jack"), default="pyo")
@@ -134,10 +173,9 @@ def main():
             print(f"  dropouts {busy}")
             for view in ("Play", "Drums", "Bytebeat"):
                 rest(user, watch, view)
-            family = [psutil.Process(), psutil.Process(session.host.pid)]
-            print("  resident:", " + ".join(f"{p.memory_info().rss >> 20} MB" for p in family))
-            print(*(f"  {text}" for text in user.notices if "fault" in text), sep="\n")
+            assert not [text for text in user.notices if "fault" in text], user.notices
             user.window.close()
+        launch(args.driver)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from livedrum.panel.pictures import FormulaCard, Gallery, PlayingPicture
 from livedrum.panel.theme import card, column, heading, row
 
 MOST_CARDS = 8
-SIDE, TOP = 256, 150
+SIDE, TOP, AROUND_TEXT, BELOW_TOP = 256, 154, 84, 250  # pixels
 
 
 def view(desk: Desk, piano: Piano) -> QWidget:
@@ -33,10 +33,11 @@ class Bytebeat(QWidget):
         self._playing = PlayingPicture(gallery)
         self._sheet: ReportSheet | None = None
         desk.follow(self, gallery.wanted, gallery.make)
-        editor, ahead = Editor(desk).card(), card(self._playing)
-        for each in (editor, ahead):
-            each.setFixedHeight(TOP)
-        self._main = column(row((editor, 1), (ahead, 1)), (self._grid, 1))
+        self._editor, top = Editor(desk), QWidget()
+        top.setLayout(row((self._editor.card(), 1), (card(self._playing), 1)))
+        top.setFixedHeight(TOP)
+        desk.follow(self, self._top_height, top.setFixedHeight)
+        self._main = column(top, (self._grid, 1))
         unfiltered = Button(
             desk,
             "Skip dull children",
@@ -74,6 +75,13 @@ class Bytebeat(QWidget):
             shade=theme.BAND,
         )
         self.setLayout(column((row((self._main, 1), side), 1), brood.bar(report)))
+
+    def _top_height(self) -> int:
+        """A long formula gets more room while it is being edited."""
+        editor = self._editor
+        lines = int(editor.document().size().height()) if editor.hasFocus() else 0
+        wanted = AROUND_TEXT + (lines + 1) * editor.fontMetrics().lineSpacing()
+        return max(min(wanted, self.height() - BELOW_TOP), TOP, self.height() // 4)
 
     def _formulas(self) -> list[Formula]:
         shown, playing = self._grid.shown, self._playing.formula

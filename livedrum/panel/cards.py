@@ -119,7 +119,7 @@ class Grid(QWidget):
         self.cards: list[Card] = []
         self.shown = range(0)
         self._page, self._notches = 0, 0.0
-        self.setMinimumSize(560, 280)
+        self.setMinimumSize(500, 180)
         desk = brood.desk
         desk.follow(
             self, lambda: (brood.coming, [each.name for each in brood.candidates]), self._follow

@@ -1,6 +1,5 @@
 """Joins each control to the session: its action, its key, its tooltip and its MIDI learn."""
 
-import time
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,11 +9,11 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from livedrum.bindings import GESTURES, Binding, Heard
+from livedrum.bindings import GESTURES, Binding
 from livedrum.panel import theme
 from livedrum.panel.menu import Menu
 from livedrum.panel.worker import Job, Then, Worker
-from livedrum.session.actions import ACTIONS, URGENT, Value
+from livedrum.session.actions import ACTIONS, Value
 from livedrum.session.session import Session
 
 CLOSING_SECONDS = 10  # for what the user asked for just before leaving
@@ -34,7 +33,8 @@ class Desk:
         self.actor = Worker("panel actions", session.surviving)
         self.loader = Worker("panel loading", session.surviving)  # takes the lock only at the end
         self.artist = Worker("panel pictures", session.surviving)
-        self.workers = self.actor, self.loader, self.artist
+        self.scout = Worker("panel surveys", session.surviving)  # for what can take many seconds
+        self.workers = self.actor, self.loader, self.artist, self.scout
         self._keys: list[Key] = []
         self.choosing = False  # the next control to be used is learned instead
         self.gesture, self.sustain = GESTURES[0], False
@@ -42,19 +42,17 @@ class Desk:
 
     def close(self) -> None:
         for worker in self.workers:
-            worker.close(0 if worker is self.artist else CLOSING_SECONDS)
+            worker.close(CLOSING_SECONDS if worker in (self.actor, self.loader) else 0)
 
     def act(self, action: str, value: Value = None) -> None:
         if self.choosing:
             self.learn(action, None if action in self.session.parameters else value)
-        elif action in URGENT:
+        elif self.session.is_urgent(action):
             with self.session.surviving():
                 self.session.do(action, value)
         else:
-            # A tap counts from when it was made, however long it waits.
-            when = Heard(0, time.monotonic(), 0, 0, 0) if action == "tap" else None
             latest = action == "breed" or (value is not None and action in self.session.parameters)
-            job = partial(self.session.do, action, value, when)
+            job = partial(self.session.do, action, value)
             self.actor.ask(job, key=action if latest else None)
 
     def change(self, job: Job, then: Then = None, key: Hashable = None) -> None:

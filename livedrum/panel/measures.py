@@ -36,7 +36,7 @@ class Features(Drawn):
 
     def _measure(self, formula: Formula | None) -> None:
         self.values = {}
-        self.desk.artist.ask(
+        self.desk.scout.ask(
             partial(_features, formula), partial(setattr, self, "values"), "features"
         )
 
@@ -87,6 +87,7 @@ class ReportSheet(QWidget):
         self._ratings = pyqtgraph.PlotWidget(background=theme.CARD, enableMenu=False)
         self._ratings.setMouseEnabled(False, False)
         self._ratings.hideButtons()
+        self._ratings.setMinimumHeight(60)
         self._ratings.setYRange(0, 10)
         self._means = self._ratings.plot(
             pen=theme.BYTEBEAT, symbol="o", symbolBrush=theme.BYTEBEAT, antialias=True
@@ -105,7 +106,7 @@ class ReportSheet(QWidget):
 
     def _make(self, _: object) -> None:
         if nursery := self._brood.nursery:
-            self._desk.artist.ask(partial(Report, nursery.run.lineage), self._show, "report")
+            self._desk.scout.ask(partial(Report, nursery.run.lineage), self._show, "report")
 
     def _show(self, report: Report) -> None:
         self.report, count = report, len(report.generations)

@@ -30,6 +30,7 @@ class Menu(QMenu):
             self.addAction(f"Only the first {MOST_ENTRIES} are listed").setEnabled(False)
 
     def drop_down(self) -> None:
+        self._owner.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)  # it hears of no leaving
         self.popup(self._owner.mapToGlobal(self._owner.rect().bottomLeft()))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -1,7 +1,7 @@
 """The network of the drummer that is heard, with each node lit by its level on this tick."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QPen, QPixmap
 
 from livedrum.drums.diagram import Spot, network_layout
 from livedrum.drums.genome import Drummer
@@ -11,7 +11,7 @@ from livedrum.panel.desk import Desk
 from livedrum.panel.patterns import Pages
 from livedrum.panel.theme import colour, font, write
 
-LEFT, RIGHT, RADIUS = 104, 66, 5
+WIDEST_NAME, RIGHT, RADIUS = 104, 66, 5
 MOST_EDGES = 150  # the strongest; more could be neither read nor drawn in time
 
 
@@ -20,6 +20,7 @@ class Network(Drawn):
         super().__init__(desk)
         self._pages = pages
         self._drawn: tuple[object, QPixmap, list[Spot]] | None = None
+        self._left = WIDEST_NAME
         self.setMinimumHeight(150)
         self.setToolTip(
             theme.tip(
@@ -36,7 +37,9 @@ class Network(Drawn):
         return page, int(page.trace.nearest(page.lines[0] if beat is None else beat - 0.1))
 
     def _at(self, spot: Spot) -> QPointF:
-        return QPointF(LEFT + spot.x * (self.width() - LEFT - RIGHT), spot.y * self.height())
+        return QPointF(
+            self._left + spot.x * (self.width() - self._left - RIGHT), spot.y * self.height()
+        )
 
     def draw(self, painter: QPainter) -> None:
         page, tick = self._pages.page, self.look()[1]
@@ -61,6 +64,9 @@ class Network(Drawn):
 
     def _wiring(self, drummer: Drummer) -> tuple[QPixmap, list[Spot]]:
         spots, edges = network_layout(drummer)
+        names = (_name(spot) for spot in spots if spot.kind == "input")
+        widest = max(map(QFontMetrics(font(11)).horizontalAdvance, names), default=0)
+        self._left = min(widest + 12, WIDEST_NAME)
         picture = theme.canvas(self)
         with QPainter(picture) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -72,7 +78,12 @@ class Network(Drawn):
                     self._at(source),
                     self._at(target),
                 )
-                pen = QPen(colour(theme.BAND if weight > 0 else theme.ALARM, 0.3 + 0.6 * strength))
+                pen = QPen(
+                    colour(
+                        theme.BAND if weight > 0 else theme.ALARM,
+                        0.25 + (0.6 if len(edges) < 50 else 0.3) * strength,
+                    )
+                )
                 pen.setWidthF(2 if strength > 0.7 and len(edges) < 50 else 1)
                 pen.setStyle(Qt.PenStyle.DashLine if recurrent else Qt.PenStyle.SolidLine)
                 path, bend = QPainterPath(start), QPointF(max(abs(end.x() - start.x()) / 2, 20), 0)
@@ -82,8 +93,15 @@ class Network(Drawn):
             for spot in spots:
                 x, y = self._at(spot).x(), self._at(spot).y() - 7
                 if spot.kind == "input":
-                    name = "pattern" if str(spot.name).startswith("pattern") else str(spot.name)
-                    write(painter, QRectF(0, y, LEFT - 9, 14), name, theme.DIM, small, theme.RIGHT)
+                    name = _name(spot)
+                    write(
+                        painter,
+                        QRectF(0, y, self._left - 9, 14),
+                        name,
+                        theme.DIM,
+                        small,
+                        theme.RIGHT,
+                    )
                 elif spot.kind == "hidden":
                     write(
                         painter,
@@ -109,3 +127,7 @@ class Network(Drawn):
                         font(10),
                     )
         return picture, spots
+
+
+def _name(spot: Spot) -> str:
+    return "pattern" if str(spot.name).startswith("pattern") else str(spot.name)

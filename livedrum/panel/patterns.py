@@ -22,7 +22,8 @@ from livedrum.panel.roll import LANE_OF
 from livedrum.panel.theme import colour, font, write
 
 BARS, BARS_ALONE = 2, 8  # to a page; and that a drummer with no band is drawn over
-NAMES = 48  # pixels
+NAMES, NAMED_LANE = 48, 8  # pixels
+MOST_BEATS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,22 +111,20 @@ class PatternCard(Card):
         super().__init__(brood)
         self._pages = pages
 
+    def _lanes(self, page: Page) -> tuple[int, int, float]:
+        """Their left and top, and the height of each. Narrow ones go without their names."""
+        body = self.body
+        top = body.top() + min(body.height() // 5, 24) * bool(len(page.notes))
+        lane = min((body.bottom() + 2 - top) / max(len(page.drums), 1), 26)
+        return body.left() + NAMES * (lane >= NAMED_LANE), top, lane
+
     def _x(self, beats: Any, page: Page) -> Any:
-        left = self.body.left() + NAMES
-        return left + (beats - page.lines[0]) / (page.lines[-1] - page.lines[0]) * (
-            self.body.right() - left
-        )
+        return np.interp(beats, page.lines[[0, -1]], (self._lanes(page)[0], self.body.right()))
 
     def _playhead(self) -> int | None:
-        its, page = self.candidate, self._pages.page
-        if (
-            its
-            and page
-            and its.name == self.brood.heard
-            and (beat := self._pages.playhead()) is not None
-        ):
-            return int(self._x(beat, page))
-        return None
+        its, page, beat = self.candidate, self._pages.page, self._pages.playhead()
+        heard = its and its.name == self.brood.heard
+        return int(self._x(beat, page)) if heard and page and beat is not None else None
 
     def look(self) -> object:
         return super().look(), self._pages.page, self._playhead()
@@ -134,53 +133,38 @@ class PatternCard(Card):
         page, body = self._pages.page, self.body
         if not page or candidate.name not in page.grids:
             return
-        names, grid = page.grids[candidate.name]
-        left, top = (
-            body.left() + NAMES,
-            body.top() + min(body.height() // 5, 24) * bool(len(page.notes)),
-        )
-        lane = min((body.bottom() + 2 - top) / max(len(page.drums), 1), 26)
-        painter.fillRect(left, body.top(), body.right() - left, body.height(), colour(theme.WELL))
-        for beat in np.arange(page.lines[0] + 1, page.lines[-1] - 0.01)[:64]:
-            shade = theme.LINE if beat in page.lines else theme.CARD
-            painter.fillRect(
-                int(self._x(beat, page)) - 1, body.top(), 1, body.height(), colour(shade)
-            )
-        heights = np.interp(page.notes["pitch"], (36, 84), (top - 5, body.top())).astype(int)
-        for x, y in {
-            *zip(
-                self._x(page.notes["beat"], page).astype(int).tolist(),
-                heights.tolist(),
-                strict=True,
-            )
-        }:
-            painter.fillRect(max(x, left), y, 3, 2, colour(theme.BAND))
+        self._draw_band(painter, page)
+        (names, grid), (left, top, lane) = page.grids[candidate.name], self._lanes(page)
         tick = (body.right() - left) / max(grid.shape[1], 1)
+        size = max(int(tick) - 1, 1), max(int(lane) - 2, 1)
         for place, drum in enumerate(page.drums):
             y = round(top + place * lane)
-            if lane >= 8:
-                write(
-                    painter,
-                    QRectF(body.left() - 4, y - 2, NAMES, lane + 2),
-                    _short(drum),
-                    theme.DIM,
+            if lane >= NAMED_LANE:
+                box, face = (
+                    QRectF(left - NAMES - 4, y - 2, NAMES, lane + 2),
                     font(min(int(lane) + 1, 11)),
-                    theme.RIGHT,
                 )
+                write(painter, box, _short(drum), theme.DIM, face, theme.RIGHT)
             for step, force in enumerate(grid[names.index(drum)].tolist() if drum in names else ()):
                 if force:
                     fill = colour(
                         theme.DRUMS, round(0.2 + 0.8 * (force / 127) ** 1.5, 1), theme.WELL
                     )
-                    painter.fillRect(
-                        round(left + step * tick),
-                        y,
-                        max(int(tick) - 1, 1),
-                        max(int(lane) - 2, 1),
-                        fill,
-                    )
+                    painter.fillRect(round(left + step * tick), y, *size, fill)
         if (x := self._playhead()) is not None:
             painter.fillRect(x, body.top(), 2, body.height(), colour(theme.TEXT))
+
+    def _draw_band(self, painter: QPainter, page: Page) -> None:
+        body, (left, top, _) = self.body, self._lanes(page)
+        painter.fillRect(left, body.top(), body.right() - left, body.height(), colour(theme.WELL))
+        beats = np.arange(page.lines[0] + 1, page.lines[-1] - 0.01)[:MOST_BEATS]
+        for places, shade in ((beats, theme.CARD), (page.lines[1:-1], theme.LINE)):
+            for x in self._x(places, page).astype(int).tolist():
+                painter.fillRect(x - 1, body.top(), 1, body.height(), colour(shade))
+        heights = np.interp(page.notes["pitch"], (36, 84), (top - 5, body.top()))
+        dots = np.column_stack([self._x(page.notes["beat"], page), heights]).astype(int)
+        for x, y in np.unique(dots, axis=0).tolist():
+            painter.fillRect(x, y, 3, 2, colour(theme.BAND))
 
 
 def _short(drum: str) -> str:

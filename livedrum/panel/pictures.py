@@ -25,8 +25,8 @@ from livedrum.panel.desk import Desk
 from livedrum.panel.theme import colour, font, write
 
 SECONDS, STRIDE = 32, 8  # in view; and by which that moves on
-MOST_SAMPLES, MOST_V8_SAMPLES = 1 << 21, 1 << 19  # at a higher rate, fewer seconds are drawn
-COLUMNS, ROWS, LOWEST_HERTZ = 480, 64, 40
+MOST_SAMPLES, MOST_V8_SAMPLES = 1 << 21, 1 << 20  # at a higher rate, fewer seconds are drawn
+COLUMNS, ROWS, LEVELS, LOWEST_HERTZ = 480, 64, 32, 40
 STRIPS = (("q(t)", 0.28), ("Hz", 0.5), ("MFCC", 0.22))
 NAMES = 36  # pixels
 GLOW = (theme.WELL, "#2a1d5c", "#7b4fd6", "#f08bc0", "#fff3d6")
@@ -58,11 +58,11 @@ def picture_of(formula: Formula, start: float) -> Picture:
     spectra = spectrogram(samples, formula.rate)
     q = samples if samples.ndim == 1 else samples[:, 0]
     columns = min(COLUMNS, count)
-    cells = q[: count // columns * columns].reshape(columns, -1)[:, :1024] // (256 // ROWS)
+    cells = q[: count // columns * columns].reshape(columns, -1)[:, :1024] // (256 // LEVELS)
     visits = np.bincount(
-        (cells + ROWS * np.arange(columns)[:, None]).ravel(), minlength=columns * ROWS
+        (cells + LEVELS * np.arange(columns)[:, None]).ravel(), minlength=columns * LEVELS
     )
-    wave = np.sqrt(visits.reshape(columns, ROWS) * (ROWS / 8 / cells.shape[1]))
+    wave = np.sqrt(visits.reshape(columns, LEVELS) * (LEVELS / 8 / cells.shape[1]))
     top = spectra.hertz[-1]
     edges = np.geomspace(min(LOWEST_HERTZ, top / 2), top, ROWS + 1)[:-1]
     bands = np.maximum.reduceat(spectra.decibels, np.searchsorted(spectra.hertz, edges), axis=1)
@@ -101,7 +101,8 @@ class Gallery:
         for place, formula in enumerate(formulas):
             if formula not in self.pictures or self.pictures[formula].start != start:
                 hang = partial(self._hang, formula)
-                self.desk.artist.ask(partial(picture_of, formula, start), hang, ("picture", place))
+                worker = self.desk.artist if formula.on_machine else self.desk.scout
+                worker.ask(partial(picture_of, formula, start), hang, ("picture", place))
 
     def _hang(self, formula: Formula, picture: Picture) -> None:
         self.pictures[formula] = picture

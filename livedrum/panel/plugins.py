@@ -119,7 +119,7 @@ class Installed(Listing):
         search.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         search.setFixedHeight(theme.ROW)
         search.textChanged.connect(self._filter)
-        desk.artist.ask(self._list, self._take)
+        desk.scout.ask(self._list, self._take)
 
     def card(self) -> QFrame:
         button = partial(Button, self.desk)

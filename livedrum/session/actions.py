@@ -26,7 +26,7 @@ Value = float | str | None
 TAPS, LONGEST_TAP_SECONDS = 5, 2.0
 LOOP_BARS = 4
 # These only send an order, so they need not wait for the session's lock behind a slow action.
-URGENT = ("start", "stop", "start_stop", "downbeat", "fill", "ending", "panic")
+URGENT = ("start", "stop", "start_stop", "downbeat", "tap", "fill", "ending", "panic")
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,7 @@ ACTIONS = {
     "ending": Action(partial(cue, ENDING), "ends the song"),
     "panic": Action(lambda r: r.order(Order.PANIC), "stops, and silences everything"),
     "loop": Action(
-        loop, "loops these four bars of the song, or with none the last that you played; or ends it"
+        loop, "loops these four bars of the song, or with none your last four; or ends that"
     ),
     "drummer": Action(
         lambda r: r.session.repertoire.pick_drummer(r.needed("a name, a file or a number")),

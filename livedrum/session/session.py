@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
@@ -57,6 +57,7 @@ class Session:
         **options: Any,
     ) -> None:
         self.lock = threading.RLock()
+        self._quick = threading.RLock()  # never held for long
         self.status = Status()
         self.focus = "drummer"  # what the breeding actions work on
         self.taps: list[float] = []
@@ -111,7 +112,7 @@ class Session:
 
         Returns a way to take it back, if there is one.
         """
-        with nullcontext() if action in URGENT else self.lock:
+        with self._quick if self.is_urgent(action) else self.lock:
             self.check_action(action)
             if action in ACTIONS:
                 undo = ACTIONS[action].run(Request(self, value, heard))
@@ -122,6 +123,10 @@ class Session:
                 value = other if before == parameter.default else parameter.default
             self._remember_parameter(action, self.parameters.set(action, value))
             return lambda: self.do(action, before)
+
+    def is_urgent(self, action: str) -> bool:
+        """Whether `do` does it at once, even while a slow action such as breeding has the lock."""
+        return action in URGENT or (action in self.parameters and not action.startswith("plugin."))
 
     def check_action(self, action: str) -> None:
         if action not in ACTIONS and action not in self.parameters:
@@ -207,7 +212,8 @@ class Session:
 
     def remember(self, **fields: Any) -> None:
         """Saves fields of the set."""
-        self.keeper.stored = replace(self.keeper.stored, **fields)
+        with self._quick:
+            self.keeper.stored = replace(self.keeper.stored, **fields)
 
     def remember_for_piece(self, **fields: Any) -> None:
         """Likewise, unless it is the usual set, which starts each time without them."""

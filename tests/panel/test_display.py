@@ -7,31 +7,36 @@ from tests.conftest import need
 from tests.probe import LIVEDRUM
 from tests.servers import wait_for
 
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
-def no_panel(done):
-    assert (done.returncode, done.stderr) == (0, "")
-    assert "BPM" in done.stdout
-    (line,) = (line for line in done.stdout.splitlines() if "panel" in line)
+
+def instead_of_the_panel():
+    """The one line that the command says before its status."""
+    with subprocess.Popen([LIVEDRUM, "--seconds", "60"], **PIPES) as process:
+        line, status = process.stdout.readline(), process.stdout.readline()
+        process.terminate()
+        assert (process.communicate(timeout=20)[1], process.returncode) == ("", 0)
+    assert "BPM" in status
     return line
 
 
-def test_with_no_display_it_says_so_and_plays_on(command):
-    assert "there is no display" in no_panel(command("--seconds", 0.3))
+def test_with_no_display_it_says_so_and_plays_on(live):
+    assert "there is no display" in instead_of_the_panel()
 
 
-def test_a_dead_display_is_named(command, monkeypatch, tmp_path):
+def test_a_dead_display_is_named(live, monkeypatch, tmp_path):
     monkeypatch.setenv("DISPLAY", dead := str(tmp_path / "no-socket"))
-    assert f"{dead} would not open" in no_panel(command("--seconds", 3))
+    assert f"{dead} would not open" in instead_of_the_panel()
 
 
 @pytest.mark.parametrize("library", ["libEGL.so.1", "libxcb-cursor.so.0"])
 def test_a_system_library_that_will_not_load_is_named(
-    command, display, monkeypatch, tmp_path, library
+    live, display, monkeypatch, tmp_path, library
 ):
     (tmp_path / library).write_bytes(b"")
     monkeypatch.setenv("DISPLAY", display)
     monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
-    assert library in no_panel(command("--seconds", 3))
+    assert library in instead_of_the_panel()
 
 
 @pytest.mark.parametrize("ending", ["quit", "interrupt"])
@@ -44,8 +49,7 @@ def test_the_command_opens_the_window_and_ends_cleanly(
     def xdotool(*words):
         return subprocess.run(["xdotool", *words], capture_output=True, text=True).stdout.strip()
 
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([LIVEDRUM, "--seconds", "60"], **pipes) as process:
+    with subprocess.Popen([LIVEDRUM, "--seconds", "60"], **PIPES) as process:
         try:
             window = wait_for(lambda: xdotool("search", "--onlyvisible", "--pid", str(process.pid)))
             xdotool("windowfocus", "--sync", window, "sleep", "0.2", "key", "a")

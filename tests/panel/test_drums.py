@@ -123,6 +123,7 @@ def test_the_last_bars_played_are_drawn_looped_and_learned_from(user):
     user.until(lambda: not session.band.song)
     user.until(lambda: not session.status.now.running)
     user.click("Keys are pads")
+    user.press("Space")
     play("AS", 3)
     user.click("Learn from pads")
     hear(user, nursery, "1.13")

@@ -68,7 +68,7 @@ def test_a_held_key_is_let_go_when_a_menu_takes_the_keyboard(user):
     user.until(lambda: user.session.status.now.numerator == 3)
 
 
-def test_the_window_and_panic_work_while_another_thread_holds_the_session(user):
+def test_the_window_panic_and_mutes_work_while_another_thread_holds_the_session(user):
     held, release = threading.Event(), threading.Event()
 
     def hold():
@@ -83,9 +83,10 @@ def test_the_window_and_panic_work_while_another_thread_holds_the_session(user):
     held.wait()
     user.press("1", ".", "Ctrl+2", "Return", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Ctrl+.")
     user.until(lambda: not user.session.status.now.running)
-    assert holder.is_alive() and not user.session.parameters.value("drums.kick_mute")
+    assert holder.is_alive() and user.session.parameters.value("drums.kick_mute")
+    assert user.session.drummers.queued == 0
     release.set()
-    user.until(lambda: user.session.parameters.value("drums.kick_mute"))
+    user.until(lambda: user.session.drummers.queued != 0)
 
 
 @pytest.mark.parametrize("text", ["<b>loud</b>", "<img src=x.png>", "a &amp; b", "t<8&t>2"])
