@@ -185,7 +185,7 @@ cdef class Guest(Plugin):
         what = "was over 30 dB too loud" if fault == OVERLOUD else "gave NaN in place of sound"
         if self.faults >= MAX_FAULTS:
             return f"again {what}, and is left out until one of its controls moves"
-        return f"{what}, and was reset" if self.faults <= 1 else None
+        return f"{'again ' * (self.faults > 1)}{what}, and was reset"
 
 
 cdef inline bint within(Guest guest, uint32_t frames, float limit) noexcept nogil:

@@ -63,6 +63,11 @@ cdef class Lv2(Guest):
         cdef uint32_t kind = urid(b"http://lv2plug.in/ns/ext/atom#Path")
         add_setting(self.patch, 0, key, kind, <const char*>path, len(path) + 1)
 
+    def refresh(self):
+        if self.faults:  # a common cause is a very short block, or an odd one
+            self.fixed = True
+        Guest.refresh(self)
+
     @property
     def has_work(self):
         return not self.offline and any(

@@ -9,6 +9,9 @@ from typing import IO, Any
 
 import msgspec
 
+# For a process that we start. glibc would not clear the memory that it caches for each thread.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+
 
 class Sender:
     """For any thread."""

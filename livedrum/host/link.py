@@ -7,11 +7,11 @@ import threading
 from queue import SimpleQueue
 
 from livedrum.host.protocol import Message, Up
-from livedrum.pipes import QueuedSender, Sender, received
+from livedrum.pipes import ENVIRONMENT, QueuedSender, Sender, received
 
 EXIT_SECONDS = 1.5
 # Left to itself, pyo would start a JACK server if it found none.
-HOST_ENVIRONMENT = {"JACK_NO_START_SERVER": "1", "OPENBLAS_NUM_THREADS": "1"}
+HOST_ENVIRONMENT = ENVIRONMENT | {"JACK_NO_START_SERVER": "1"}
 
 
 class Link:

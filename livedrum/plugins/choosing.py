@@ -7,6 +7,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
+from msgspec.msgpack import encode
 from msgspec.structs import replace
 
 from livedrum.errors import LivedrumError
@@ -71,9 +72,9 @@ def find(role: Role | None, text: str, lane: str = "", beside: Path = Path()) ->
     if role == "effect" and is_font:
         raise LivedrumError(f"{text} is an instrument, not an effect")
     if is_font or (role != "effect" and os.path.isfile(path)):
-        return soundfonts.describe(path, lane)
+        return _sendable(soundfonts.describe(path, lane))
     if role != "effect" and os.path.isdir(path):
-        return folders.describe(path)
+        return _sendable(folders.describe(path))
     if role != "effect" and is_path(text):
         raise LivedrumError(f"there is no file or folder {text}")
     listing = _the_one(text.strip(), role)
@@ -113,6 +114,14 @@ def with_file(setting: Setting, description: Description, key: str, path: str) -
 def short(key: str) -> str:
     """A control's or a file's key as it is typed."""
     return re.split(r"[#/:]", key)[-1].lower()
+
+
+def _sendable(description: Description) -> Description:
+    try:
+        encode(description)
+    except UnicodeEncodeError as error:
+        raise LivedrumError(f"the name {error.object!a} is not valid UTF-8: rename it") from None
+    return description
 
 
 def _request(role: Role, text: str) -> tuple[str, Description, list[tuple[str, str]]]:

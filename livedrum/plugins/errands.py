@@ -12,7 +12,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from livedrum.errors import LivedrumError
-from livedrum.pipes import Sender, received, standard_pipes
+from livedrum.pipes import ENVIRONMENT, Sender, received, standard_pipes
 
 PATIENCE_SECONDS = 8
 
@@ -35,7 +35,7 @@ def apart(
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if os.environ.get("LIVEDRUM_DEBUG") else subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | ENVIRONMENT,
     )
     assert process.stdin and process.stdout
     replies, hung = received(process.stdout, tuple[str, msgspec.Raw]), threading.Event()

@@ -24,7 +24,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "new_fluid_synth": (P, P),
     "delete_fluid_synth": (None, P),
     "fluid_synth_sfload": (c_int, P, c_char_p, c_int),
-}
+} | {f"fluid_synth_{name}": (None,) for name in FUNCTIONS}  # only Cython calls these
 SETTINGS = {b"synth.threadsafe-api": 0, b"synth.polyphony": 128}  # only one thread plays it
 # Its effects run under OpenMP, which takes and frees memory in every block.
 SETTINGS |= {b"synth.reverb.active": 0, b"synth.chorus.active": 0}

@@ -14,7 +14,7 @@ from livedrum._core.lv2 import FIXED_FRAMES, LONGEST_BLOCK, Lv2
 from livedrum.errors import LivedrumError
 from livedrum.plugins.buffers import Buffers
 from livedrum.plugins.description import NOMINAL_RATE
-from livedrum.plugins.libraries import load
+from livedrum.plugins.libraries import load, zeroed_memory
 from livedrum.plugins.lilv import World, uri
 from livedrum.plugins.settings import Ticketed
 from livedrum.plugins.states import text_of
@@ -73,7 +73,8 @@ def one_at_a_time() -> Iterator[None]:
     """Plugins share libraries, such as FFTW, that cannot start twice at once. But one may hang."""
     taken = _turn.acquire(timeout=TURN_SECONDS)
     try:
-        yield
+        with zeroed_memory():
+            yield
     finally:
         if taken:
             _turn.release()
@@ -136,7 +137,7 @@ class Lv2Plugin(Lv2):
         features = Features(instance, self.rate, self._buffers.fixed)
         states = [lilv.state_new_from_world(world.address, urids.MAP, world.node(self._source))]
         if saved:
-            states.append(lilv.state_new_from_string(world.address, urids.MAP, os.fsencode(saved)))
+            states.append(lilv.state_new_from_string(world.address, urids.MAP, saved.encode()))
             if not states[-1]:
                 raise LivedrumError("has a saved state that cannot be read")
         with one_at_a_time():

@@ -11,6 +11,6 @@ def text_of(world: World, state: int | None) -> str:
     lilv, text = world.lilv, ""
     if state and lilv.state_get_num_properties(state):
         written = lilv.state_to_string(world.address, urids.MAP, urids.UNMAP, state, SUBJECT, None)
-        text = world.taken(written)
+        text = world.taken(written).encode(errors="replace").decode()
     lilv.state_free(state)
     return text

@@ -19,11 +19,13 @@ from livedrum.plugins.settings import LANES as LANES
 from livedrum.plugins.settings import MOST_EFFECTS as MOST_EFFECTS
 from livedrum.plugins.settings import Setting, lane_for
 from livedrum.session.hosted import Hosted
+from livedrum.storage import MAX_DOCUMENT_BYTES
 
 if TYPE_CHECKING:
     from livedrum.session.session import Session
 
 CAPTURE_SECONDS = 1
+MOST_STATE = MAX_DOCUMENT_BYTES // 2  # characters, of all the plugins: the set must still open
 
 
 class Chains:
@@ -53,7 +55,7 @@ class Chains:
             again = next((c for c in same if c[0].source == setting.source), None)
             if again and again[0] == replace(_plain(setting), title=again[0].title):
                 waiting.remove(again)
-            elif again or (same and setting.instrument):
+            elif again or (setting.instrument and (same or self.instrument(setting.lane))):
                 self._resting.append(setting)
                 continue
             try:
@@ -131,7 +133,8 @@ class Chains:
             self._captures.wait_for(lambda: not self._awaited, CAPTURE_SECONDS)
         with self._session.lock:
             for hosted in self.all:
-                hosted.take_captured()
+                others = sum(len(its.setting.state) for its in self.all if its is not hosted)
+                hosted.take_captured(MOST_STATE - others)
             self.save()
 
     def hear(self, message: Loaded | LeftOut | Captured) -> None:

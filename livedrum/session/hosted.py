@@ -111,9 +111,11 @@ class Hosted:
                 del values[control.key]
             self.setting = replace(self.setting, values=values)
 
-    def take_captured(self) -> None:
+    def take_captured(self, room: int) -> None:
         state, self.captured = self.captured, None
-        if state is not None:
+        if state is not None and len(state) > room:
+            self._session.tell(f"{self.title} has more state than a set can hold: it is not saved.")
+        elif state is not None:
             self.setting = replace(self.setting, state=state)
 
     @property

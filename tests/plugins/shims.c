@@ -59,6 +59,10 @@ static LV2_Handle instantiate(const LV2_Descriptor *descriptor, double rate, con
         if (option->key == URID(EXT "buf-size#maxBlockLength")) self->longest = *(int *)option->value;
     puts("a plugin's chatter");
     fflush(stdout);
+    if (IS("careless")) {
+        free(memset(malloc(200), 0xFF, 200));
+        self->level += ((float *)malloc(200))[20];
+    }
     if (IS("crash-load")) crash();
     if (IS("hang-load")) for (;;) sleep(1);
     if (IS("slow-load")) sleep(1);
@@ -117,6 +121,7 @@ static void run(LV2_Handle shim, uint32_t frames) {
         }
     }
     if (!sounding) return;
+    if (IS("fussy") && frames % 4) out[0] = NAN;
     if (fault == CRASH) crash();
     while (fault == HANG) __asm__ volatile("");
     if (fault == NOT_A_NUMBER) out[frames - 1] = NAN;
@@ -188,6 +193,7 @@ LV2_SYMBOL_EXPORT const LV2_Descriptor *lv2_descriptor(uint32_t index) {
     static const LV2_Descriptor all[] = {
         SHIM("probe"),    SHIM("drum-probe"), SHIM("gain"),      SHIM("echo"),      SHIM("fixed"),
         SHIM("threaded"), SHIM("crash-load"), SHIM("hang-load"), SHIM("slow-load"), SHIM("refuses"),
+        SHIM("careless"), SHIM("fussy"),
     };
     return index < sizeof all / sizeof *all ? &all[index] : 0;
 }

@@ -38,7 +38,18 @@ EXTRAS = {
     "fixed": "lv2:requiredFeature <http://lv2plug.in/ns/ext/buf-size#fixedBlockLength>;",
     "needy": "lv2:requiredFeature <urn:shim#telepathy>;",
 } | dict.fromkeys(
-    ("gain", "echo", "threaded", "crash-load", "hang-load", "slow-load", "refuses"), ""
+    (
+        "gain",
+        "echo",
+        "threaded",
+        "crash-load",
+        "hang-load",
+        "slow-load",
+        "refuses",
+        "careless",
+        "fussy",
+    ),
+    "",
 )
 
 

@@ -140,11 +140,21 @@ def test_a_wild_effect_is_passed_by_until_a_control_moves(stage, fault, word):
     for end in range(4000, 20001, 4000):
         rig.play(end, CYMBAL * (end == 4000)).tend()
     np.testing.assert_allclose(rig.sound, dry.play(20000, CYMBAL).sound, atol=1e-6)
-    assert len(rig.said) == 2
+    assert len(rig.said) == 3
+    assert "left out" in rig.said[2]
     assert all(word in news and news.startswith("Shim gain") for news in rig.said)
     rig.turn(slot, FAULT, 0)
     ratio = rig.play(30000).sound[:, -4000:].std() / dry.play(30000).sound[:, -4000:].std()
     assert ratio == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_plugin_that_odd_blocks_upset_is_given_even_ones_from_then_on(stage):
+    dry, rig = stage(), stage()
+    rig.host(effect="fussy,gain=0.5")
+    rig.play(3000, CYMBAL, block=37).tend().play(9000, block=37).tend()
+    assert rig.said == ["Shim fussy gave NaN in place of sound, and was reset"]
+    expected = dry.play(9000, CYMBAL).sound[:, -1064:-64] / 2
+    np.testing.assert_allclose(rig.sound[:, -1000:], expected, atol=0.002)
 
 
 def test_the_kit_plays_on_while_a_guest_loads_and_what_it_is_told_is_kept(stage):

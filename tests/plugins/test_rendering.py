@@ -1,3 +1,5 @@
+import platform
+
 import numpy as np
 import pytest
 import soundfile
@@ -53,3 +55,8 @@ def test_nan_is_kept_out_of_a_render_with_a_warning(shims, render):
 
 def test_a_lane_has_room_for_four_effects(shims, render):
     assert "at most 4 effects" in render(*["--effect", "gain"] * 5)[0].stderr
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc can clear memory")
+def test_a_plugin_that_forgets_to_clear_its_memory_plays_all_the_same(shims, render):
+    assert render("--effect", "careless")[0].stderr == ""
