@@ -9,7 +9,7 @@ from libc.string cimport memcpy, memset
 from livedrum._core.engine cimport OUTPUTS, Engine
 from livedrum._core.messages cimport JACK, Message, size_of
 from livedrum._core.platform cimport acquire, release
-from livedrum._core.transport cimport Position
+from livedrum._core.timebase cimport Position, Timebase
 from livedrum._core.wallclock cimport WallClock
 
 cdef enum:
@@ -66,6 +66,7 @@ cdef class Callbacks:
     cdef bint timed, caught_up
     cdef Engine engine
     cdef WallClock wall
+    cdef Timebase timebase
     cdef void* sound_ports[OUTPUTS]
     cdef void* midi_outputs[MIDI_OUTPUTS]
     cdef void* midi_inputs[MAX_INPUTS]
@@ -79,7 +80,7 @@ cdef class Callbacks:
 
     def attach(self, Engine engine, WallClock wall, sound_ports, midi_outputs, midi_inputs):
         """Ports are given by address, and each input with its roles."""
-        self.engine, self.wall = engine, wall
+        self.engine, self.wall, self.timebase = engine, wall, Timebase(engine.transport)
         for i in range(OUTPUTS):
             self.sound_ports[i] = <void*><size_t>sound_ports[i]
         for i in range(MIDI_OUTPUTS):
@@ -189,7 +190,7 @@ cdef class Callbacks:
             at.beat_in_bar = (given.beat - 1) * quarters + given.tick * at.tick_beats
             if given.valid & HAS_BAR_OFFSET:
                 at.beat_in_bar += given.bbt_offset * at.bpm / (60 * self.engine.rate)
-        self.engine.transport.hear_jack(self.engine.frame, &at, frames)
+        self.timebase.follow(self.engine.frame, &at, frames)
 
     cdef void send(self, int64_t first, uint32_t frames) noexcept nogil:
         cdef void* buffers[MIDI_OUTPUTS]

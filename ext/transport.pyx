@@ -1,6 +1,6 @@
 """Decides when the music runs and where its beats fall."""
 
-from libc.math cimport INFINITY, fabs, floor, remainder, round
+from libc.math cimport INFINITY, round
 from libc.stdint cimport int64_t
 
 from livedrum._core.follower cimport Follower
@@ -166,48 +166,6 @@ cdef class Transport:
         if self.line.running:
             self.line.beat_origin, self.line.frame_origin = self.next_pulse * PULSE, at
             self.next_pulse += 1
-
-    cdef void hear_jack(self, int64_t frame, const Position* at, int frames) noexcept nogil:
-        """JACK's frames are exact, and its bars and beats rounded: trust the first while the two
-        agree.
-        """
-        cdef double beat, error, bar, by_frames, here = frame + self.offset_frames
-        if self.clock != JACK:
-            return
-        if not at.rolling:
-            self.line.running = False
-        if at.bpm and fabs(at.bpm * self.line.frames_per_beat / (60 * self.rate) - 1) > 1e-12:
-            change_tempo(&self.line, beat_at(&self.line, here), 60 * self.rate / at.bpm)
-        if not at.rolling:
-            return
-        self.line.frame_origin += self.offset_frames - self.jack_offset_frames
-        self.jack_offset_frames = self.offset_frames
-        self.metre_chosen |= at.bpm > 0
-        if not self.line.running or at.frame - frame != self.jack_lead:
-            self.jack_lead = at.frame - frame
-            beat = by_frames = at.frame / self.line.frames_per_beat
-            if at.bpm:
-                self.line.numerator, self.line.denominator = at.numerator, at.denominator
-                beat = at.bar * beats_per_bar(&self.line) + at.beat_in_bar
-                if fabs(beat - by_frames) < 2 * at.tick_beats:
-                    beat = by_frames
-            # A loop comes round on a cycle's edge, a little after the beat that it starts on.
-            error = beat - floor(beat * 4 + 1e-6) / 4
-            if error * self.line.frames_per_beat > frames:
-                error = 0
-            self.begin_lap(beat - error, here - error * self.line.frames_per_beat)
-        elif at.bpm:
-            beat = beat_at(&self.line, here)
-            if at.numerator != self.line.numerator or at.denominator != self.line.denominator:
-                bar = round((beat - at.beat_in_bar) * 8) / 8
-                change_metre(&self.line, bar, at.numerator, at.denominator)
-            error = remainder(
-                at.beat_in_bar - (beat - self.line.bar_origin), beats_per_bar(&self.line)
-            )
-            if fabs(error) > 0.25:
-                self.line.running = False  # the master has moved its bars: start again from them
-            elif fabs(error) > 2 * at.tick_beats:
-                self.line.beat_origin, self.line.frame_origin = beat + error, here
 
     cdef int64_t advance(self, int64_t frame, int64_t limit) noexcept nogil:
         if self.line.running and self.follows_tempo and self.follows_transport:

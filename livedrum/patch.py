@@ -11,7 +11,7 @@ from livedrum.host.protocol import Load
 from livedrum.host.pyo_driver import Tables
 from livedrum.host.rack import KEYS, KIT, Rack
 
-BYTEBEAT_GAIN = 0.25
+BYTEBEAT_GAIN = 0.5
 TEND_BLOCKS = 4
 
 

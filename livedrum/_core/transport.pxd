@@ -8,17 +8,6 @@ from livedrum._core.midiclock cimport PulseFilter
 from livedrum._core.timeline cimport Timeline
 
 
-# JACK's transport at the start of a cycle. With no timebase master, `bpm` is 0.
-cdef struct Position:
-    bint rolling
-    int64_t frame
-    double bpm
-    int numerator, denominator
-    int64_t bar  # from 0
-    double beat_in_bar
-    double tick_beats  # how finely the master counts
-
-
 cdef class Transport:
     cdef Timeline line
     cdef double rate
@@ -36,8 +25,6 @@ cdef class Transport:
     cdef int64_t next_pulse
     cdef bint armed  # the next pulse starts a lap
     cdef Follower follower
-    cdef int64_t jack_lead  # how far JACK's transport frame is ahead of ours
-    cdef double jack_offset_frames
 
     cdef double bpm(self) noexcept nogil
     cdef bint keeps_time(self) noexcept nogil
@@ -57,7 +44,6 @@ cdef class Transport:
     cdef void hear_note(self, int64_t frame, int note, int velocity) noexcept nogil
     cdef void hear_clock(self, int64_t frame, const Message* message) noexcept nogil
     cdef void hear_pulse(self, int64_t frame) noexcept nogil
-    cdef void hear_jack(self, int64_t frame, const Position* at, int frames) noexcept nogil
 
     # Call before each block. Returns the frame of the next change, or `limit` if sooner.
     cdef int64_t advance(self, int64_t frame, int64_t limit) noexcept nogil

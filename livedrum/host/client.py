@@ -29,7 +29,7 @@ from livedrum.host.protocol import (
 )
 
 POLL_SECONDS = 0.1
-STALL_SECONDS = 1.2  # with no block played
+STALL_SECONDS = 1.2  # with no block played; doubled at each failure, for a very slow machine
 START_SECONDS = 60
 STEADY_SECONDS = 5  # a host that lasts less has failed to start
 MAX_FAILURES = 4  # in a row: at launch that is an error, and later a reason to try more slowly
@@ -100,7 +100,7 @@ class Host:
         failures = 0
         while not self._closing:
             began, devices = time.monotonic(), self._devices
-            leaving = self._serve()
+            leaving = self._serve(STALL_SECONDS * 2 ** min(failures, MAX_FAILURES))
             self._link.end(0.3)
             was, self.ready = self.ready, None
             if self._closing:
@@ -119,12 +119,12 @@ class Host:
             self._restart()
         self._settled.set()
 
-    def _serve(self) -> Leaving:
+    def _serve(self, stall_seconds: float) -> Leaving:
         """Passes messages on until the host has gone, and returns why."""
         link, leaving = self._link, Leaving("the sound engine stopped unexpectedly", again=True)
         stopping = False
         waited = 0.0  # counted in polls, so that a suspended process blames nobody when it wakes
-        while waited < (STALL_SECONDS if self.ready else START_SECONDS):
+        while waited < (stall_seconds if self.ready else START_SECONDS):
             try:
                 message = link.inbox.get(timeout=POLL_SECONDS)
             except Empty:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from livedrum.session.session import Session
 
 SILENT_DB, LOUDEST_DB = -60, 6
-USUAL_DB = {Lane.BYTEBEAT: -12, Lane.BAND: -3}
+USUAL_DB = {Lane.BYTEBEAT: -6, Lane.BAND: -3}
 SWITCHES = {Lane.DRUMS: "kit", Lane.KEYS: "keys"}
 
 

@@ -94,17 +94,18 @@ def test_the_jack_driver_follows_a_midi_clock_from_bar_17():
     assert not off_grid(take.hits()[:, 0], 2000).any()
 
 
-@pytest.mark.parametrize("master", [False, True])
+@pytest.mark.parametrize("master", [None, "sound", "slow beats"])
 def test_jack_transport_is_followed_to_the_frame(master):
-    bpm, start = 100, 16 * 4 * 28800 - 1000
+    bpm, start = 100, 16 * 4 * 28800 - (0 if master == "slow beats" else 1000)
     with probe.client("daw") as daw, playing("--clock", "jack", "--bpm", 77 if master else bpm):
 
         def timebase(state, block, position, new):
             beats = position.frame * bpm / 60 / RATE
             position.valid, position.beats_per_minute = 0x10, bpm
             position.beats_per_bar, position.beat_type, position.ticks_per_beat = 4, 4, 1920
-            position.bar, position.beat = int(beats // 4) + 1, int(beats % 4) + 1
-            position.tick = int(beats % 1 * 1920)
+            in_bar = beats % 4 / (4 if master == "slow beats" else 1)
+            position.bar, position.beat = int(beats // 4) + 1, int(in_bar) + 1
+            position.tick = int(in_bar % 1 * 1920)
 
         if master:
             daw.set_timebase_callback(timebase)
@@ -114,7 +115,7 @@ def test_jack_transport_is_followed_to_the_frame(master):
         daw.transport_stop()
     assert len(take.hits()) > 8
     assert not off_grid(take.hits()[:, 0] + rolled, 0, 7200).any()
-    assert KICK in take.hits()[take.hits()[:, 0] + rolled == start + 1000, 1]
+    assert KICK in take.hits()[take.hits()[:, 0] + rolled == 16 * 4 * 28800, 1]
 
 
 @both_drivers
