@@ -137,6 +137,7 @@ def record(seconds, script=(), sound=("out",), cues=(), keyboard=None):
         try:
             origin = recorder.last_frame_time + 100 * recorder.blocksize
             for frame, cue in cues:
+                done.wait((frame - max(0, now(recorder))) / recorder.samplerate - 1)
                 wait_for(lambda frame=frame: now(recorder) >= frame, 3 * seconds + 10)
                 cue()
             assert done.wait(3 * seconds + 10), "the JACK server stalled"

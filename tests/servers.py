@@ -21,9 +21,9 @@ def wait_for(condition, seconds=20, what="a condition"):
 class Jackd:
     """A `patient` server waits for late clients, so that a busy machine loses no sample."""
 
-    def __init__(self, patient=True, block=BLOCK):
+    def __init__(self, patient=True, block=BLOCK, suffix=""):
         # JACK has room for eight names, and a server that was killed keeps its own.
-        self.name = "livedrum-test-" + format(zlib.crc32(__file__.encode()), "x")
+        self.name = "livedrum-test-" + format(zlib.crc32(__file__.encode()), "x") + suffix
         self._command = ["jackd", "-n", self.name, "-R", *(["-S"] * patient)]
         self._command += ["-d", "dummy", "-r", str(RATE), "-p", str(block)]
         self._process = None

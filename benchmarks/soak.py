@@ -1,0 +1,127 @@
+"""A long gig: the panel open, real songs coming in, a swap in every bar and breeding throughout.
+
+python -m benchmarks.soak FOLDER [--driver pyo|jack] [--minutes 30]
+
+An empty client runs beside it, on a second JACK server, for its dropouts.
+"""
+
+import argparse
+import os
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks.live import MS
+from livedrum import Song
+from livedrum.bindings import Binding
+from livedrum.session.sets import Set
+from tests import probe
+from tests.panel.user import running_xvfb
+from tests.rig import BEAT, RATE, assert_whole_notes, note
+from tests.servers import BLOCK, running_jackd
+
+BAR, TICK, LEAD = 4 * BEAT, BEAT // 4, 4800
+# A step for each bar, as a controller's number or a Program Change's status.
+ACTIONS = ("breed_drums", "breed_bytebeat", "next_candidate", "like", "breed")
+ROUND = (
+    *(("breed_drums", "next_candidate", 0xCF), (0xCF,), ("like", "breed"), (0xC0,)),
+    *(("breed_bytebeat", "next_candidate", 0xC0), (0xC0,), ("like", "breed"), (0xCF,)),
+)
+
+
+def gig(folder: Path, frames: int) -> list:
+    script, start = note(LEAD), LEAD
+    for path in cycle(sorted(folder.rglob("*.mid"))):
+        band = Song.load(path).band
+        band = band[band["beat"] < 256]
+        for beat, length, pitch, velocity, *_ in band.tolist():
+            if (at := start + round(beat * BEAT)) < frames:
+                script += note(at, pitch, velocity, min(round(length * BEAT), BAR))
+        start += int(band["beat"].max(initial=0) // 4 + 1) * BAR
+        if start >= frames:
+            break
+    for bar in range(frames // BAR):
+        for place, step in enumerate(ROUND[bar % len(ROUND)], 1):
+            at = LEAD + bar * BAR + place * BEAT // 2
+            if step in ACTIONS:
+                script.append((at, (0xB0, 102 + ACTIONS.index(step), 127)))
+            else:
+                script.append((at, (step, bar // 2 % 3)))
+    return script
+
+
+def empty_client(seconds: float) -> int:
+    xruns = []
+    with running_jackd(patient=False, suffix=f"-{os.getpid()}"), probe.client("count") as count:
+        count.deactivate()
+        count.set_xrun_callback(xruns.append)
+        with subprocess.Popen(["jack_simple_client"], stdout=subprocess.DEVNULL) as empty:
+            time.sleep(1)
+            count.activate()
+            time.sleep(seconds)
+            total = len(xruns)
+            empty.terminate()
+    return total
+
+
+def megabytes(pid: int, seconds: float) -> list[int]:
+    """Resident, of livedrum and its children, at the end of each tenth."""
+    sizes = []
+    for _ in range(10):
+        time.sleep(seconds / 10)
+        family = [process := psutil.Process(pid), *process.children(recursive=True)]
+        sizes.append(sum(each.memory_info().rss for each in family) >> 20)
+    return sizes
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--driver", default="pyo")
+    parser.add_argument("--minutes", type=float, default=30)
+    args = parser.parse_args()
+    seconds = 60 * args.minutes
+    script = gig(args.folder, int(seconds * RATE))
+    with (
+        tempfile.TemporaryDirectory() as data,
+        ProcessPoolExecutor(2, get_context("spawn")) as beside,
+        running_jackd(patient=False, suffix=f"-{args.driver}"),
+        running_xvfb(),
+    ):
+        os.environ["LIVEDRUM_DATA"] = data
+        bindings = tuple(Binding(f"cc {102 + n}", action) for n, action in enumerate(ACTIONS))
+        Set(drummers=("rock", "disco", "half-time"), bindings=bindings).save(f"{data}/gig.json")
+        words = ["--set", f"{data}/gig.json", "--driver", args.driver, "--bpm", "120"]
+        with subprocess.Popen([probe.LIVEDRUM, *words], stdout=subprocess.PIPE, text=True) as live:
+            try:
+                time.sleep(8)
+                empty, sizes = (
+                    beside.submit(empty_client, seconds),
+                    beside.submit(megabytes, live.pid, seconds - 1),
+                )
+                take = probe.record(seconds + 2, script, (), [(seconds * RATE, live.terminate)])
+            finally:
+                live.terminate()
+            print(live.stdout.read(), end="")
+        generations = len([*Path(data, "breeding").rglob("*.json")]) - 2
+    assert_whole_notes(take.midi["drums"])
+    frames = take.hits()[:, 0]
+    late = ((frames - take.sent[0][0] + TICK / 2) % TICK - TICK / 2) / MS
+    first, last = (np.median(part) for part in np.array_split(late, 10)[::9])
+    ours, blocks = sum(at < seconds * RATE for at in take.xrun_at), seconds * RATE / BLOCK
+    print(f"{args.driver}: {len(frames)} hits, each with one off; {generations} generations bred")
+    print(f"  after the grid: {first:.2f} ms in the first tenth, {last:.2f} ms in the last")
+    print(f"  the longest gap between hits: {np.diff(frames).max() / BEAT:.1f} beats")
+    print(f"  dropouts: {ours} ({ours / blocks:.3%} of blocks); the empty client {empty.result()}")
+    print(f"  MB resident, by tenths: {sizes.result()}")
+
+
+if __name__ == "__main__":
+    main()
