@@ -5,7 +5,9 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -57,7 +59,7 @@ def find(kind: str, noun: str, name_or_path: PathLike) -> Path:
 def read_bytes(path: PathLike, limit: int) -> bytes:
     try:
         with open(path, "rb") as file:
-            data = file.read(limit + 1)
+            data = b"".join(islice(iter(partial(file.read, 1 << 20), b""), (limit >> 20) + 1))
     except OSError as error:
         raise LivedrumError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > limit:

@@ -42,7 +42,9 @@ class Ports:
         self.systems: list[str] = []
         self.names: list[str] = []
         self.offered: dict[str, list[str]] = {"sources": [], "targets": []}
+        self._failed: set[str] = set()
         self._refused: set[str] = set()
+        self._idle: dict[type, list[Any]] = {rtmidi.MidiIn: [], rtmidi.MidiOut: []}
         self._lister: tuple[Any, Any] | None = None
 
     @property
@@ -91,16 +93,17 @@ class Ports:
         if not self._lister:
             return
         try:
-            sources, targets = (lister.get_ports() for lister in self._lister)
+            sources, targets = ([*filter(None, lister.get_ports())] for lister in self._lister)
         except rtmidi.RtMidiError:  # one went away in the middle of the listing
             return
         self.names, self.offered = sources + targets, {"sources": sources, "targets": targets}
-        self._refused &= {*self.names}
+        self._failed &= {*self.names}
+        self._refused &= self._failed
 
         wanted = roles_of(self._devices, sources, sources)
         inputs = {n: i for n, i in self.inputs.items() if n in wanted or n.startswith("livedrum")}
         for name in wanted.keys() - inputs.keys() - self._refused:
-            if port := self._join(lambda: new_input(SYSTEM_API, "livedrum"), name):
+            if port := self._join(rtmidi.MidiIn, name):
                 inputs[name] = Input(port, wanted[name])
 
         outputs = {key: port for key, port in self.outputs.items() if key[1].startswith("livedrum")}
@@ -108,7 +111,7 @@ class Ports:
             for name in matching(target, targets)[:1] if target and self._sends else ():
                 port = self.outputs.get((number, name))
                 if port is None and name not in self._refused:
-                    port = self._join(lambda: rtmidi.MidiOut(SYSTEM_API, "livedrum"), name)
+                    port = self._join(rtmidi.MidiOut, name)
                 if port:
                     outputs[number, name] = port
 
@@ -117,8 +120,7 @@ class Ports:
         self.inputs, self.outputs = inputs, outputs
         for port in before:
             if port not in kept:
-                with suppress(rtmidi.RtMidiError):
-                    port.close_port()
+                self._retire(port)
 
     def close(self) -> None:
         ports = [source.port for source in self.inputs.values()] + [*self.outputs.values()]
@@ -127,15 +129,31 @@ class Ports:
         for port in ports:
             port.delete()
 
-    def _join(self, make: Callable[[], Any], name: str) -> Any:
+    def _join(self, kind: type, name: str) -> Any:
         """A port joined to the device `name`, or None."""
+        port = None
         try:
-            port = make()
-            return port.open_port(port.get_ports().index(name), plain(name).replace(":", " "))
-        except (rtmidi.RtMidiError, ValueError):
-            self._refused.add(name)
-            self._tell(f"Cannot open {plain(name)}: another program may be holding it.")
-            return None
+            port = self._idle[kind].pop() if self._idle[kind] else None
+            if port is None:
+                port = (new_input if kind is rtmidi.MidiIn else kind)(SYSTEM_API, "livedrum")
+            if name in (names := port.get_ports()):
+                return port.open_port(names.index(name), "device")
+        except rtmidi.RtMidiError:
+            if name in self._failed:  # once may be a device that was just leaving
+                self._refused.add(name)
+                self._tell(f"Cannot open {plain(name)}: another program may be holding it.")
+            self._failed.add(name)
+        if port is not None:
+            self._retire(port)
+        return None
+
+    def _retire(self, port: Any) -> None:
+        """python-rtmidi never frees a port that is merely dropped, so it is used again."""
+        with suppress(rtmidi.RtMidiError):
+            port.close_port()
+        while isinstance(port, rtmidi.MidiIn) and port.get_message():
+            pass
+        self._idle[type(port)].append(port)
 
 
 def new_input(api: int, client: str) -> Any:
