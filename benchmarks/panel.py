@@ -13,8 +13,10 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
+from contextlib import ExitStack, suppress
 from itertools import cycle
 
+import jack
 import psutil
 from PySide6.QtCore import Qt, QTimer
 
@@ -65,15 +67,16 @@ class Xruns:
 
 class Watch:
     def __init__(self, window):
-        self.action, self.holds, self.frames = "", defaultdict(float), 0
-        self._last = time.perf_counter()
+        self.action, self.holds, self.frames = "", defaultdict(tuple), 0
+        self._last = time.perf_counter(), time.process_time()
         self._pulse = QTimer(timerType=Qt.TimerType.PreciseTimer, timeout=self._beat)
         self._pulse.start(2)
         window.timer.timeout.connect(lambda: setattr(self, "frames", self.frames + 1))
 
     def _beat(self):
-        now = time.perf_counter()
-        self.holds[self.action] = max(self.holds[self.action], now - self._last)
+        now = time.perf_counter(), time.process_time()
+        gap = now[0] - self._last[0], now[1] - self._last[1]
+        self.holds[self.action] = max(self.holds[self.action], gap)
         self._last = now
 
     def stop(self):
@@ -82,7 +85,7 @@ class Watch:
 
 def work(user, seconds):
     watch, began = Watch(user.window), time.monotonic()
-    sizes = cycle([(1100, 640), (1366, 740), (1200, 700)])
+    sizes = cycle([(1220, 680), (1366, 740), (1280, 710)])
     for step in cycle(ROUND):
         watch.action = f"{step} in {user.window.view}"
         if step == RESIZE:
@@ -98,7 +101,8 @@ def work(user, seconds):
     watch.stop()
     print(f"  {watch.frames / (time.monotonic() - began):.1f} frames a second while working")
     for action in sorted(watch.holds, key=watch.holds.get, reverse=True)[:6]:
-        print(f"  held {1000 * watch.holds[action]:3.0f} ms by {action}")
+        held, computed = watch.holds[action]
+        print(f"  held {1000 * held:3.0f} ms by {action}, computing for {1000 * computed:.0f} ms")
     return watch
 
 
@@ -115,39 +119,33 @@ def rest(user, watch, view):
 
 def launch(driver):
     """The installed command, from its start to its first sound and to its window."""
-    heard = threading.Event()
-    with client("ears") as ears:
-        ears.deactivate()
-        ear = ears.inports.register("in")
-        ears.set_process_callback(lambda _: ear.get_array().any() and heard.set())
-        ears.activate()
-        began = time.monotonic()
-        with subprocess.Popen(
-            [LIVEDRUM, "--start", "--driver", driver], stdout=subprocess.DEVNULL
-        ) as process:
+    heard, ears = threading.Event(), client("ears")
+    ear = ears.inports.register("in")
+    ears.set_process_callback(lambda _: ear.get_array().any() and heard.set())
+
+    def listening():
+        with suppress(jack.JackError):  # its port is there a moment before it can be connected
             ears.connect(port(ears, "livedrum.*:out", is_audio=True), ear)
-            heard.wait(20)
-            sound = time.monotonic() - began
-            find = ["xdotool", "search", "--onlyvisible", "--pid", str(process.pid)]
-            window = wait_for(lambda: subprocess.run(find, capture_output=True).stdout).strip()
-            print(
-                f"  first sound after {sound:.2f} s, window after {time.monotonic() - began:.2f} s"
-            )
-            family = [its := psutil.Process(process.pid), *its.children()]
-            for views, keys in (
-                ("the Play view", "ctrl+1"),
-                ("every view", "ctrl+2 ctrl+3 ctrl+4 ctrl+5"),
-            ):
-                subprocess.run(
-                    ["xdotool", "windowfocus", window, "key", "--delay", "900", *keys.split()]
-                )
-                time.sleep(1)
-                uses = [each.memory_full_info() for each in family if each.is_running()]
-                rss, pss = (
-                    sum(getattr(use, kind) for use in uses) >> 20 for kind in ("rss", "pss")
-                )
-                print(f"  with {views}: {rss} MB resident, {pss} MB with shared pages divided")
-            process.terminate()
+            return True
+
+    with ears, ExitStack() as cleanup:
+        began, command = time.monotonic(), [LIVEDRUM, "--start", "--driver", driver]
+        process = cleanup.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+        cleanup.callback(process.terminate)
+        wait_for(listening)
+        assert heard.wait(20)
+        sound = time.monotonic() - began
+        find = ["xdotool", "search", "--onlyvisible", "--pid", str(process.pid)]
+        window = wait_for(lambda: subprocess.run(find, capture_output=True).stdout).strip()
+        print(f"  first sound after {sound:.2f} s, window after {time.monotonic() - began:.2f} s")
+        for views, keys in (("the Play view", "1"), ("every view", "2345")):
+            presses = ["key", "--delay", "600", *(f"ctrl+{key}" for key in keys)]
+            subprocess.run(["xdotool", "windowfocus", window, *presses])
+            time.sleep(1)
+            its = psutil.Process(process.pid)
+            uses = [each.memory_full_info() for each in (its, *its.children())]
+            rss, pss = (sum(getattr(use, kind) for use in uses) >> 20 for kind in ("rss", "pss"))
+            print(f"  with {views}: {rss} MB resident, {pss} MB with shared pages divided")
 
 
 def main():

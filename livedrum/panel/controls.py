@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from livedrum.panel import theme
 from livedrum.panel.desk import Desk
@@ -130,7 +130,6 @@ class Button(Control):
         self._loud = loud or height > 44
         self.face = theme.font(16, True) if self._loud else theme.font(min(height - 9, theme.BODY))
         self.setFixedHeight(height)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         desk.watch(self, self._fade)
 
     def sizeHint(self) -> QSize:

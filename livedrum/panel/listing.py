@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from livedrum.panel import theme
@@ -64,6 +64,9 @@ class Listing(Control):
         self.cursor_at = place = max(min(place, len(self.entries) - 1), 0)
         self._top = min(max(self.top, place - self._rows + 1), place)
         self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._reveal(self.cursor_at)
 
     def place_at(self, point: QPoint) -> int | None:
         place = self.top + point.y() // LINE

@@ -28,7 +28,7 @@ class Features(Drawn):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.values: dict[str, Any] = {}
-        self.setMinimumHeight(14 * len(FEATURES))
+        self.setMinimumHeight(12 * len(FEATURES))
         self.setToolTip(theme.tip(*(f"{name}: {meaning}" for name, meaning in FEATURES.items())))
         desk.follow(
             self, lambda: (item := desk.session.formulas.playing) and item.genome, self._measure

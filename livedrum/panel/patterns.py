@@ -1,12 +1,11 @@
 """Each drummer of a generation as a pattern, against the song or the last bars played."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
@@ -23,15 +22,18 @@ from livedrum.panel.theme import colour, font, write
 
 BARS, BARS_ALONE = 2, 8  # to a page; and that a drummer with no band is drawn over
 NAMES, NAMED_LANE = 48, 8  # pixels
-MOST_BEATS = 64
+MOST_BEATS, MOST_NOTES = 64, 200
+LOW, HIGH = 36, 84  # the pitches at the foot and the top of the band's strip
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    lines: NDArray[np.float64]  # its bar lines, with its end
+    """In plain lists: numpy lets go of the GIL, and the window would then wait for a breeder."""
+
+    lines: list[float]  # its bar lines, with its end
     drums: list[str]  # that any candidate plays, from the top
-    grids: dict[str, tuple[list[str], NDArray[np.uint8]]]  # by candidate
-    notes: NDArray[np.void]  # the band's
+    grids: dict[str, dict[str, list[int]]]  # each tick's velocity, by candidate and drum
+    notes: list[tuple[float, int]]  # the band's beats and pitches
     about: str
     drummer: Drummer | None  # the one that is heard
     trace: Trace | None
@@ -62,7 +64,7 @@ class Pages:
         now = self._session.status.now
         if not (self.page and now.running and now.bar >= 0):
             return None
-        start, end = self.page.lines[[0, -1]]
+        start, end = self.page.lines[0], self.page.lines[-1]
         if self._session.band.song:
             return now.beat if start <= now.beat < end else None
         return float(
@@ -87,13 +89,12 @@ class Pages:
         first = max(min((bar or 0) if played else 0, bars - 1), 0)
         lines = song.bar_lines[first : first + BARS + 1]
         start, end = lines[[0, -1]]
-        grids = {
-            each.name: pattern_grid(
-                audition.hits(each.genome), start, end, each.genome.ticks_per_beat
-            )
-            for each in candidates
-        }
-        drums = {drum for names, _ in grids.values() for drum in names}
+        grids = {}
+        for each in candidates:
+            hits, ticks = audition.hits(each.genome), each.genome.ticks_per_beat
+            names, grid = pattern_grid(hits, start, end, ticks)
+            grids[each.name] = dict(zip(names, grid.tolist(), strict=True))
+        drums = {drum for rows in grids.values() for drum in rows}
         order = sorted(drums, key=lambda drum: (LANE_OF[note_of(drum)], -note_of(drum)))
         notes = song.band[(song.band["beat"] > start - 0.1) & (song.band["beat"] < end - 0.1)]
         about = (
@@ -103,7 +104,18 @@ class Pages:
         )
         if song is band.song:
             about = f"Against {song.name}, from bar {first + 1}"
-        return Page(lines, order, grids, notes, about, heard, heard and audition.trace(heard))
+        dots = sorted(
+            {(round(beat, 1), pitch) for beat, pitch in notes[["beat", "pitch"]].tolist()}
+        )
+        return Page(
+            lines.tolist(),
+            order,
+            grids,
+            dots[:MOST_NOTES],
+            about,
+            heard,
+            heard and audition.trace(heard),
+        )
 
 
 class PatternCard(Card):
@@ -118,13 +130,16 @@ class PatternCard(Card):
         lane = min((body.bottom() + 2 - top) / max(len(page.drums), 1), 26)
         return body.left() + NAMES * (lane >= NAMED_LANE), top, lane
 
-    def _x(self, beats: Any, page: Page) -> Any:
-        return np.interp(beats, page.lines[[0, -1]], (self._lanes(page)[0], self.body.right()))
+    def _scale(self, page: Page) -> Callable[[float], int]:
+        """From a beat to its x."""
+        left, start = self._lanes(page)[0], page.lines[0]
+        pixels = (self.body.right() - left) / (page.lines[-1] - start)
+        return lambda beat: left + int(max(beat - start, 0) * pixels)
 
     def _playhead(self) -> int | None:
         its, page, beat = self.candidate, self._pages.page, self._pages.playhead()
         heard = its and its.name == self.brood.heard
-        return int(self._x(beat, page)) if heard and page and beat is not None else None
+        return self._scale(page)(beat) if heard and page and beat is not None else None
 
     def look(self) -> object:
         return super().look(), self._pages.page, self._playhead()
@@ -134,8 +149,8 @@ class PatternCard(Card):
         if not page or candidate.name not in page.grids:
             return
         self._draw_band(painter, page)
-        (names, grid), (left, top, lane) = page.grids[candidate.name], self._lanes(page)
-        tick = (body.right() - left) / max(grid.shape[1], 1)
+        rows, (left, top, lane) = page.grids[candidate.name], self._lanes(page)
+        tick = (body.right() - left) / max(map(len, rows.values()), default=1)
         size = max(int(tick) - 1, 1), max(int(lane) - 2, 1)
         for place, drum in enumerate(page.drums):
             y = round(top + place * lane)
@@ -145,7 +160,7 @@ class PatternCard(Card):
                     font(min(int(lane) + 1, 11)),
                 )
                 write(painter, box, _short(drum), theme.DIM, face, theme.RIGHT)
-            for step, force in enumerate(grid[names.index(drum)].tolist() if drum in names else ()):
+            for step, force in enumerate(rows.get(drum, ())):
                 if force:
                     fill = colour(
                         theme.DRUMS, round(0.2 + 0.8 * (force / 127) ** 1.5, 1), theme.WELL
@@ -157,14 +172,15 @@ class PatternCard(Card):
     def _draw_band(self, painter: QPainter, page: Page) -> None:
         body, (left, top, _) = self.body, self._lanes(page)
         painter.fillRect(left, body.top(), body.right() - left, body.height(), colour(theme.WELL))
-        beats = np.arange(page.lines[0] + 1, page.lines[-1] - 0.01)[:MOST_BEATS]
-        for places, shade in ((beats, theme.CARD), (page.lines[1:-1], theme.LINE)):
-            for x in self._x(places, page).astype(int).tolist():
-                painter.fillRect(x - 1, body.top(), 1, body.height(), colour(shade))
-        heights = np.interp(page.notes["pitch"], (36, 84), (top - 5, body.top()))
-        dots = np.column_stack([self._x(page.notes["beat"], page), heights]).astype(int)
-        for x, y in np.unique(dots, axis=0).tolist():
-            painter.fillRect(x, y, 3, 2, colour(theme.BAND))
+        x_of, (start, *bars, end) = self._scale(page), page.lines
+        beats = [start + beat for beat in range(1, min(round(end - start), MOST_BEATS))]
+        for places, shade in ((beats, theme.CARD), (bars, theme.LINE)):
+            for beat in places:
+                painter.fillRect(x_of(beat) - 1, body.top(), 1, body.height(), colour(shade))
+        rise, blue = (top - 5 - body.top()) / (HIGH - LOW), colour(theme.BAND)
+        for beat, pitch in page.notes:
+            y = top - 5 - int(rise * (min(max(pitch, LOW), HIGH) - LOW))
+            painter.fillRect(x_of(beat), y, 3, 2, blue)
 
 
 def _short(drum: str) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QGridLayout, QLayout, QWidget
 
@@ -24,7 +24,7 @@ from livedrum.session.session import Session
 FRAME_MILLISECONDS = 32
 NOTICE_SECONDS = 12
 SIZE = 1280, 690  # with a title bar and a task bar, within 1366 by 768
-LEAST_WIDTH = 1080
+LEAST_WIDTH = 1160
 # How long a busy worker may keep the window waiting, each of the many times that it needs the GIL.
 SWITCH_SECONDS = 0.0005
 
@@ -61,10 +61,15 @@ def show(session: Session, finished: Callable[[], bool] = lambda: False) -> None
 def application() -> QApplication:
     if not isinstance(app := QApplication.instance(), QApplication):
         if not os.environ.get("LIVEDRUM_DEBUG"):
-            qInstallMessageHandler(lambda *_: None)
+            qInstallMessageHandler(_only_last_words)
         app = QApplication(["livedrum"])
         theme.dress(app)
     return app
+
+
+def _only_last_words(kind: QtMsgType, _context: object, text: str) -> None:
+    if kind == QtMsgType.QtFatalMsg or "connection broke" in text:
+        print("livedrum: the window has failed:", theme.line(text), file=sys.stderr, flush=True)
 
 
 class Window(QWidget):

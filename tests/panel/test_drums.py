@@ -71,7 +71,7 @@ def test_patterns_are_what_each_plays_to_the_song_and_alone_silences_the_band(us
     for candidate in nursery.run.candidates:
         names, grid = pattern_grid(candidate.genome.play(session.band.song), 0, 8)
         drawn = network._pages.page.grids[candidate.name]
-        assert drawn[0] == names and np.array_equal(drawn[1], grid)
+        assert [*drawn] == names and np.array_equal([*drawn.values()], grid)
     user.click(user.all(Card)[1])
     user.until(lambda: session.status.now.peaks[Lane.BAND] > 0.01)
     before = network.grab().toImage()
@@ -116,7 +116,7 @@ def test_the_last_bars_played_are_drawn_looped_and_learned_from(user):
 
     play("AG", 3)
     user.until(lambda: "last bars" in network._pages.page.about)
-    assert {*network._pages.page.notes["pitch"]} == {48, 55}
+    assert {pitch for _, pitch in network._pages.page.notes} == {48, 55}
     user.click("Loop")
     user.until(lambda: session.status.now.peaks[Lane.BAND] > 0.01)
     user.click("Loop")

@@ -75,6 +75,7 @@ class User:
             QTest.keyClick(self.focused.windowHandle(), both.key(), both.keyboardModifiers())
 
     def type(self, text):
+        assert QApplication.focusWidget(), "the window has lost the keyboard"
         QTest.keyClicks(QApplication.focusWidget(), text)
 
     def open(self, view):
