@@ -6,11 +6,12 @@ from libc.stdint cimport int64_t
 from livedrum._core.messages cimport (CLOCK_CONTINUE, CLOCK_PORT, CLOCK_PULSE, CLOCK_START,
                                       CLOCK_STOP, SONG_POSITION, Message)
 from livedrum._core.ring cimport Ring
-from livedrum._core.timeline cimport Timeline, frame_at
+from livedrum._core.timeline cimport Timeline, beat_at, frame_at
 
 cdef double LONGEST_MEMORY = 768  # pulses: eight bars
 cdef double BIAS_WEIGHT = 0.125
 cdef double SILENCE_SECONDS = 0.3  # a pulse at under 10 BPM
+cdef double SHORTEST_BEAT_FRAMES = 240  # a file may state millions of beats a minute
 
 cdef enum:
     PULSES_PER_POSITION = 6  # Song Position counts sixteenths
@@ -72,15 +73,18 @@ cdef class ClockSender:
         self, const Timeline* line, int64_t frame, int64_t end, bint active
     ) noexcept nogil:
         cdef int64_t due, position
-        active &= line.running
-        if self.running and (not active or line.lap != self.lap):
+        # Pulses that are more than a beat late are skipped: a burst would crowd out the notes.
+        cdef double earliest = beat_at(line, frame) - 1
+        cdef bint behind = self.next_pulse < earliest * <int>PULSES_PER_BEAT - 1
+        active &= line.running and line.frames_per_beat >= SHORTEST_BEAT_FRAMES
+        if self.running and (not active or behind or line.lap != self.lap):
             if self.rolling:
                 self.put(frame, CLOCK_STOP, 0)
             self.running = self.rolling = False
         if not active:
             return
         if not self.running:
-            position = <int64_t>max(0.0, ceil(line.lap_beat * 4 - 1e-6))
+            position = <int64_t>max(0.0, ceil(max(line.lap_beat, earliest) * 4 - 1e-6))
             self.running, self.lap = True, line.lap
             self.next_pulse = position * PULSES_PER_POSITION
             self.put(frame, SONG_POSITION, <int>min(position, LAST_POSITION))

@@ -162,3 +162,11 @@ def test_the_lock_holds_a_followed_tempo():
 
     assert tempo_after(locked=True) == pytest.approx(120, abs=0.1)
     assert tempo_after(locked=False) > 132
+
+
+def test_a_downbeat_long_ago_sends_no_burst_of_pulses():
+    rig = Rig(frame=600 * BEAT, sounds=False)
+    rig.order(Order.DOWNBEAT, value=1)
+    clock = [data for _, data in rig.play(601 * BEAT).port(Port.CLOCK_PORT)]
+    assert clock[0] == bytes([0xF2, 599 * 4 % 128, 599 * 4 // 128])
+    assert clock.count(b"\xf8") in (48, 49)
