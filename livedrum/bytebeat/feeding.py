@@ -1,6 +1,8 @@
 """Keeps the ring of a song that V8 renders just ahead of the engine."""
 
+import math
 import threading
+import time
 from collections import deque
 
 from msgspec.structs import replace
@@ -14,6 +16,7 @@ from livedrum.errors import LivedrumError
 LEAD_SECONDS = 0.08  # and so the longest that a knob or a key takes to be heard
 CHUNK_SECONDS = 0.02
 MAX_LOSSES = 3  # of the worker while it ran this song, before the song gets the blame
+FORGIVEN_SECONDS = 60  # without a loss, after which they are counted afresh
 
 
 class V8Synth(AheadSynth):
@@ -27,7 +30,8 @@ class V8Synth(AheadSynth):
         self._used = False  # whether the song has state from earlier samples
         self._order = self._end = self._losses = 0
         self._stopped_at_swap = -1
-        self._warned = self._closed = False
+        self._lost_at = -math.inf
+        self._warned = self._closed = self._loss_untold = False
         self._news = deque[str]()
         self._wake, self._working = threading.Event(), threading.Lock()
         self._feeder: threading.Thread | None = None
@@ -38,8 +42,13 @@ class V8Synth(AheadSynth):
             if not self._feeder:
                 self._feeder = threading.Thread(target=self._feed, name="V8 feeder", daemon=True)
                 self._feeder.start()
-            if self._wanted(LEAD_SECONDS) or (self._song and self._song.is_lost()):
+            wanted = self._wanted(LEAD_SECONDS)
+            if wanted or (self._song and self._song.is_lost()):
                 self._wake.set()
+            # Only the song that is playing tells, which is the one that soon wants more.
+            if self._loss_untold and wanted and time.monotonic() < self._lost_at + 1:
+                self._loss_untold = False
+                self._news.append("V8 ended while it played the formula, and was started again")
             if lapses >= 3 and not self._warned:
                 self._warned = True
                 self._news.append("the formula is too heavy for this computer, and has gaps")
@@ -86,9 +95,11 @@ class V8Synth(AheadSynth):
                 return self._render(lead_seconds)
             except LivedrumError as error:
                 self._song = None
-                self._losses += 1
-                if isinstance(error, WorkerLost) and self._losses < MAX_LOSSES:
-                    return True
+                if isinstance(error, WorkerLost):
+                    self._note_loss()
+                    self._losses += 1
+                    if self._losses < MAX_LOSSES:
+                        return True
                 self._stopped_at_swap, self._losses = swaps, 0  # picking it again tries again
                 self._news.append(str(error))
                 return False
@@ -98,7 +109,7 @@ class V8Synth(AheadSynth):
         inputs, beat_at_zero, beats_per_t = self.playing()
         if self._song and self._song.is_lost():
             self._let_go()
-            self._report_loss()
+            self._note_loss()
         elif wanted and wanted[1] == 0 and self._used:
             # The new one comes first, or the worker would end for lack of songs.
             old, self._song = self._song, None
@@ -112,12 +123,8 @@ class V8Synth(AheadSynth):
             return False
         order, first, count = wanted
         self._used = True
-        try:
-            render = Render(first, count, self._stride, True, inputs, beat_at_zero, beats_per_t)
-            levels = song.render(render).frames
-        except WorkerLost:
-            self._report_loss()
-            raise
+        render = Render(first, count, self._stride, True, inputs, beat_at_zero, beats_per_t)
+        levels = song.render(render).frames
         self.deliver(order, first, levels)
         self._order, self._end = order, first + len(levels) // 8
         return True
@@ -126,7 +133,8 @@ class V8Synth(AheadSynth):
         self._song, self._used = Song(replace(self._script, inputs=tuple(inputs)), linger=0), False
         return self._song
 
-    def _report_loss(self) -> None:
-        """Only the song that is playing tells, and only once."""
-        if self._wanted(LEAD_SECONDS) and not self._losses:
-            self._news.append("V8 ended while it played the formula, and was started again")
+    def _note_loss(self) -> None:
+        """A run of losses is told once."""
+        before, self._lost_at = self._lost_at, time.monotonic()
+        if self._lost_at - before > FORGIVEN_SECONDS:
+            self._losses, self._loss_untold = 0, True
