@@ -92,6 +92,11 @@ cdef class Engine:
         message.data2 = data[2] if len(data) > 2 else 0
         self.inlet.from_threads.push(&message)
 
+    @property
+    def crowded(self):
+        """Whether to hold further commands and MIDI back, until a block has taken some."""
+        return self.commands.half_full or self.inlet.from_threads.half_full
+
     def collect(self):
         """Lets go of the plugins and scores that the audio thread is done with, and lists them."""
         return [

@@ -50,6 +50,11 @@ cdef class Ring:
         """How many items have found no room."""
         return self.losses()
 
+    @property
+    def half_full(self):
+        """For the producer."""
+        return 2 * (self.written - acquire(&self.read)) > self.capacity
+
     def drain_bytes(self):
         """Takes all that is waiting."""
         cdef size_t size = self.item_size, at = self.read % self.capacity

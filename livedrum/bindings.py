@@ -40,6 +40,11 @@ class Heard(NamedTuple):
         return 0x90 if self.status & 0xF0 == 0x80 else self.status & 0xF0
 
     @property
+    def message(self) -> tuple[int, int]:
+        """As in Binding.messages."""
+        return self.kind | self.status & 15, self.number
+
+    @property
     def channel(self) -> int:
         return (self.status & 15) + 1
 
@@ -109,6 +114,11 @@ class Controls:
         for binding in self.bindings:
             for message in binding.messages():
                 self._by_message.setdefault(message, []).append(binding)
+        self._only_knobs = {
+            message
+            for message, bound in self._by_message.items()
+            if all(binding.style == "knob" for binding in bound)
+        }
         self._buttons: dict[tuple[Binding, ...], Button] = {}
         self._knobs: dict[Binding, tuple[float, float | None]] = {}  # position; value that it set
 
@@ -117,16 +127,31 @@ class Controls:
         return set(self._by_message)
 
     def hear(self, heard: Heard) -> None:
-        bound = self._by_message.get((heard.kind | heard.status & 15, heard.number), [])
+        bound = self._by_message.get(heard.message, [])
         for binding in bound:
             if binding.style not in ("button", "reversed"):
                 self._turn(binding, heard)
         if buttons := tuple(each for each in bound if each.style in ("button", "reversed")):
             self._push(buttons, heard)
 
+    def thinned(self, batch: list[Heard]) -> list[Heard]:
+        """What we have a use for. Of a knob's moves, that is how far it went and where it ended."""
+        kept: set[int] = set()
+        moves: dict[tuple[int, int], list[tuple[int, int]]] = {}
+        for place, heard in enumerate(batch):
+            if (message := heard.message) in self._only_knobs:
+                moves.setdefault(message, []).append((heard.value, place))
+            elif message in self._by_message:
+                kept.add(place)
+        for its in moves.values():
+            kept |= {min(its)[1], max(its)[1], its[-1][1]}
+        return [batch[place] for place in sorted(kept)]
+
     def tick(self, seconds: float) -> None:
         for bindings, button in self._buttons.items():
-            if button.press and seconds - button.press.seconds >= HOLD_SECONDS:
+            if button.press and seconds < button.press.seconds - HOLD_SECONDS:
+                button.down, button.press = False, None  # its release went with the last host
+            elif button.press and seconds - button.press.seconds >= HOLD_SECONDS:
                 press, button.press = button.press, None
                 self._make(bindings, button, "hold", press)
 
@@ -141,7 +166,8 @@ class Controls:
             pressed, released = not heard.released, heard.released or heard.kind == KINDS["program"]
         if pressed:
             button.down, button.press = True, heard
-            soon = heard.seconds - button.tapped_at <= DOUBLE_TAP_SECONDS
+            # A host that has been started again counts its seconds from 0.
+            soon = 0 <= heard.seconds - button.tapped_at <= DOUBLE_TAP_SECONDS
             if soon and self._make(bindings, button, "double tap", heard):
                 button.press = None
             else:

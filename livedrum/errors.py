@@ -2,9 +2,15 @@
 
 from collections.abc import Collection
 
+LONGEST_MESSAGE = 2000  # characters: a message may quote its input, which can be any size
+
 
 class LivedrumError(ValueError):
     """Bad input or a missing resource. Its message is one line that names the cause."""
+
+    def __str__(self) -> str:
+        text, half = super().__str__(), LONGEST_MESSAGE // 2
+        return text if len(text) <= LONGEST_MESSAGE else f"{text[:half]}…{text[-half:]}"
 
 
 def one_of(noun: str, text: str, choices: Collection[str]) -> str:

@@ -21,13 +21,29 @@ class Sender:
         self._lock = threading.Lock()
 
     def send(self, message: object) -> None:
-        data = msgspec.msgpack.encode(message)
+        try:
+            data = msgspec.msgpack.encode(message)
+        except UnicodeEncodeError:  # a file name that is not UTF-8 must not cost us the pipe
+            data = msgspec.msgpack.encode(_mended(message))
         with self._lock:
             self._pipe.write(len(data).to_bytes(4, "little") + data)
             self._pipe.flush()
 
     def close(self) -> None:
         self._pipe.close()
+
+
+def _mended(value: Any) -> Any:
+    match value:
+        case str():
+            return value.encode(errors="replace").decode()
+        case msgspec.Struct():
+            return msgspec.structs.replace(value, **_mended(msgspec.structs.asdict(value)))
+        case dict():
+            return {_mended(key): _mended(its) for key, its in value.items()}
+        case list() | tuple():
+            return tuple(map(_mended, value))
+    return value
 
 
 class QueuedSender:

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import stat
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
+from functools import cache, partial, reduce
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -19,6 +21,9 @@ PathLike = str | os.PathLike[str]
 T = TypeVar("T")
 
 MAX_DOCUMENT_BYTES = 16 << 20
+_DRAFT = re.compile(
+    r"\..*\.draft-([0-9]{1,9})-[0-9a-f]{8}(\.[^.]*)?"
+)  # with its writer's process id
 
 
 def data_folder() -> Path:
@@ -41,9 +46,16 @@ def named(kind: str) -> dict[str, Path]:
     return {
         path.stem.lower(): path
         for root in (preset_folder(), data_folder())
-        for path in sorted((root / kind).glob("*"))
-        if path.suffix.lower() == ".json" and not path.name.startswith(".")
+        for path in listing(root / kind)
+        if path.suffix.lower() == ".json" and not path.name.startswith(".") and os.path.isfile(path)
     }
+
+
+def listing(folder: Path) -> list[Path]:
+    """Empty if the folder is missing or cannot be read."""
+    with suppress(OSError, ValueError):
+        return sorted(folder.iterdir())
+    return []
 
 
 def find(kind: str, noun: str, name_or_path: PathLike) -> Path:
@@ -60,8 +72,8 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     try:
         with open(path, "rb") as file:
             data = b"".join(islice(iter(partial(file.read, 1 << 20), b""), (limit >> 20) + 1))
-    except OSError as error:
-        raise LivedrumError(f"cannot read {path}: {error.strerror}") from None
+    except (OSError, ValueError) as error:
+        raise LivedrumError(f"cannot read {path}: {_cause(error)}") from None
     if len(data) > limit:
         raise LivedrumError(f"{path} is over the limit of {limit / 2**20:g} MiB")
     return data
@@ -71,23 +83,58 @@ def read_document(path: PathLike, kind: str, shape: type[T], version: int = 1) -
     """Reads a JSON file of the format "livedrum `kind`". A fault names the file and the field."""
     data = read_bytes(path, MAX_DOCUMENT_BYTES)
     try:
-        fields = json.loads(data)
-    except (ValueError, RecursionError) as error:
+        fields = json.loads(data, object_pairs_hook=_fields)
+    except RecursionError:
+        raise LivedrumError(f"{path} has too many brackets inside one another") from None
+    except ValueError as error:
         raise LivedrumError(f"{path} is not valid JSON: {error}") from None
-    if not isinstance(fields, dict) or str(fields.pop("format", "")).lower() != f"livedrum {kind}":
+    fields = {key.lower(): its for key, its in fields.items()} if isinstance(fields, dict) else {}
+    if str(fields.pop("format", "")).strip().lower() != f"livedrum {kind}":
         raise LivedrumError(f'{path} is not a {kind}: its "format" should be "livedrum {kind}"')
     if (found := fields.pop("version", None)) != version:
         raise LivedrumError(f'{path} has "version" {found!r}; this livedrum reads {version}')
     try:
-        return msgspec.convert(fields, shape, str_keys=True)
-    except (msgspec.ValidationError, RecursionError) as error:
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(fields, shape, str_keys=True)
+        return msgspec.convert(_in_lower_case(fields, shape), shape, str_keys=True)
+    except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
         raise LivedrumError(f"{path}: {error}") from None
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        twin = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise LivedrumError(f"{twin!r} is given twice")
+    return fields
+
+
+def _in_lower_case(fields: dict[str, Any], shape: type) -> Any:
+    """The names of fields and of fixed choices. Other keys, such as a plugin's, keep their case."""
+    from msgspec import inspect
+
+    def lower(value: Any, kind: inspect.Type | None) -> Any:
+        match value, kind:
+            case dict(), inspect.StructType(fields=known):
+                kinds = {field.encode_name: field.type for field in known}
+                pairs = [(k.lower(), lower(v, kinds.get(k.lower()))) for k, v in value.items()]
+                return _fields(pairs)
+            case list(), inspect.CollectionType(item_type=each):
+                return [lower(item, each) for item in value]
+            case str(), inspect.LiteralType():
+                return value.strip().lower()
+            case _, inspect.UnionType(types=choices):
+                return reduce(lower, choices, value)
+        return value
+
+    return lower(fields, inspect.type_info(shape))
 
 
 def write_document(path: PathLike, kind: str, value: Any, version: int = 1) -> None:
     fields = {"format": f"livedrum {kind}", "version": version, **msgspec.to_builtins(value)}
     with replacing(path) as draft:
-        draft.write_text(_readable(fields) + "\n", "utf-8")
+        # Half a character, as in a file name that is not UTF-8, becomes JSON's escape for it.
+        draft.write_text(_readable(fields) + "\n", "utf-8", "backslashreplace")
 
 
 def _readable(value: Any, indent: str = "") -> str:
@@ -106,12 +153,17 @@ def _readable(value: Any, indent: str = "") -> str:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yields a draft with the same suffix, which becomes `path` only once it is whole."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.stem[:100]}.{os.urandom(4).hex()}{target.suffix}")
+    try:
+        target = Path(os.path.realpath(path))
+    except ValueError as error:
+        raise LivedrumError(f"cannot write {path}: {error}") from None
     try:
         if target.exists() and not target.is_file():
             raise LivedrumError(f"cannot write {path}: it is not a file")
         target.parent.mkdir(parents=True, exist_ok=True)
+        _clear_drafts_once(target.parent)
+        mark = f"draft-{os.getpid()}-{os.urandom(4).hex()}"
+        draft = target.with_name(f".{target.stem[:40]}.{mark}{target.suffix}")
         draft.touch(exist_ok=False)
         try:
             yield draft
@@ -123,4 +175,24 @@ def replacing(path: PathLike) -> Iterator[Path]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise LivedrumError(f"cannot write {path}: {error.strerror or error}") from None
+        raise LivedrumError(f"cannot write {path}: {_cause(error)}") from None
+
+
+def clear_drafts(folder: Path) -> None:
+    """Those whose writer was killed."""
+    names: list[str] = []
+    with suppress(OSError):
+        names = os.listdir(folder)
+    for draft in filter(None, map(_DRAFT.fullmatch, names)):
+        from psutil import pid_exists
+
+        with suppress(OSError):
+            if not pid_exists(int(draft[1])):
+                os.unlink(folder / draft[0])
+
+
+_clear_drafts_once = cache(clear_drafts)  # so that a save costs the same however full the folder
+
+
+def _cause(error: Exception) -> object:
+    return getattr(error, "strerror", None) or error

@@ -74,6 +74,10 @@ class Host:
             if lasting and (key := _key(command)):
                 self._state.pop(key, None)
                 self._state[key] = command
+            if isinstance(command, Do) and command.order in (Order.STOP, Order.PANIC):
+                self._position = None  # this host may be dead, and the next must not play on
+                if command.order == Order.PANIC:
+                    self._state.pop((Order.PICK, Slots.FORMULA_SLOT), None)
             self._link.send(command)
 
     def begin(self) -> None:
@@ -86,8 +90,9 @@ class Host:
 
     def use(self, devices: Devices) -> None:
         """Changes devices, which takes a new host."""
-        self._devices, self._lost, self._connections = devices, "", []
-        self._link.hang_up()
+        with self._lock:
+            self._devices, self._lost, self._connections = devices, "", []
+            self._link.hang_up()
 
     def close(self) -> None:
         with self._lock:
@@ -97,9 +102,9 @@ class Host:
             self._thread.join()
 
     def _supervise(self) -> None:
-        failures = 0
+        failures, devices, told = 0, self._devices, ""
         while not self._closing:
-            began, devices = time.monotonic(), self._devices
+            began = time.monotonic()
             leaving = self._serve(STALL_SECONDS * 2 ** min(failures, MAX_FAILURES))
             self._link.end(0.3)
             was, self.ready = self.ready, None
@@ -113,10 +118,16 @@ class Host:
                 self._failure = leaving.reason
                 break
             if not (on_purpose or blamed):
-                self._plan_recovery(leaving.reason, was)
+                notice = self._plan_recovery(leaving.reason, was)
+                if notice and (steady or notice != told):  # a run of failures is one fault
+                    self._listen(Notice(told := notice))
             if failures >= MAX_FAILURES:
                 time.sleep(RETRY_SECONDS)
-            self._restart()
+            try:
+                devices = self._restart()
+            except OSError as error:  # out of memory or of files: the dead link brings us back
+                self._listen(Notice(f"the sound engine cannot be started: {error.strerror}"))
+                self._link.inbox.put(None)
         self._settled.set()
 
     def _serve(self, stall_seconds: float) -> Leaving:
@@ -196,29 +207,30 @@ class Host:
         self._listen(LeftOut(found[0], f"{self._titles.pop(found[0])} {found[1]}"))
         return True
 
-    def _plan_recovery(self, reason: str, was: Ready | None) -> None:
+    def _plan_recovery(self, reason: str, was: Ready | None) -> str:
+        """Returns what to tell the user, if anything."""
         if reason == "lost":
             self._lost = "jack"
-        elif was is None:
-            self._lost = (
-                self._lost or "device"
-            )  # a device that will not open must not stop the MIDI too
-            if self._settled.is_set() or not reason.startswith("the sound engine"):
-                self._listen(Notice(reason))
-        else:
-            self._lost = {"jack": "jack", "device": ""}.get(was.system, self._lost)
-            self._listen(Notice(f"{reason}, so it was started again"))
+            return ""
+        if was is None:
+            self._lost = self._lost or "device"  # one that will not open must not stop the MIDI
+            quiet = not self._settled.is_set() and reason.startswith("the sound engine")
+            return "" if quiet else reason
+        self._lost = {"jack": "jack", "device": ""}.get(was.system, self._lost)
+        return f"{reason}, so it was started again"
 
-    def _restart(self) -> None:
+    def _restart(self) -> Devices:
+        """Returns those that the new host was given."""
         with self._lock:
             if self._closing:
-                return
+                return self._devices
             self._link = link = Link()
             link.send(Setup(self._devices, self._lost, self._connections))
             # A control or a pick needs its plugin in the bank first.
             for command in sorted(self._state.values(), key=lambda c: isinstance(c, Do)):
                 link.send(command)
             link.send(Begin(self._position, GUEST_SECONDS) if self._settled.is_set() else Begin())
+            return self._devices
 
 
 def _key(command: Command) -> Hashable:

@@ -1,9 +1,9 @@
 """The messages between the control process and the host."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from livedrum._core.plugin import EVENT
 from livedrum._core.score import Score
@@ -17,7 +17,7 @@ class Devices(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 
     driver: Literal["pyo", "jack"] = "pyo"
     sound: str = ""
-    block: int = 128
+    block: Annotated[int, Meta(ge=16, le=8192)] = 128
     notes_from: str = ""
     control_from: str = ""
     clock_from: str = ""

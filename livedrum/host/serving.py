@@ -5,7 +5,7 @@ import gc
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 
@@ -24,6 +24,7 @@ from livedrum.pipes import QueuedSender
 
 HANG_SECONDS = 0.7  # in one block of a guest: less than the control process allows a stall
 LONGEST_BACKLOG = 3000  # of statuses, while the control process is not reading
+ROOM_POLLS = 500  # of a millisecond, for which a command waits for room in the engine
 LAST_NOTES_SECONDS = 0.08  # for a hit to end, and its note-off to leave
 
 
@@ -73,7 +74,8 @@ class Server:
         for module in (*BUILDERS.values(), "livedrum.host.lodger"):
             import_module(module)  # it holds the GIL too long for later
         keep_watch(HANG_SECONDS)
-        begin = self._obey()
+        # No block runs yet, so one of no frames takes the commands when there are many.
+        begin = self._obey(lambda: driver.engine.fill(np.empty((2, 1), np.float32)[:, :0]))
         if not begin:
             return
         self._wiring.open()
@@ -106,21 +108,25 @@ class Server:
         if self._wiring.reason_to_leave != "lost":
             self._wiring.close()
 
-    def _obey(self) -> Begin | None:
+    def _obey(self, make_room: Callable[[], None]) -> Begin | None:
         """Until Begin comes, or the pipe closes."""
         for command in self._commands:
             if isinstance(command, Begin):
                 return command
+            for _ in range(ROOM_POLLS):
+                if not self._driver.engine.crowded:
+                    break
+                make_room()
             try:
                 self._rack.apply(command)
-            except (ValueError, BufferError) as error:
+            except Exception as error:  # or each new host would be given it, and die of it too
                 self._up.send(Notice(str(error)))
         return None
 
     def _keep_obeying(self) -> None:
         raise_priority(1)
         try:
-            self._obey()
+            self._obey(lambda: time.sleep(0.001))
         finally:
             self.closing.set()
 

@@ -6,8 +6,8 @@ from livedrum._core.messages import News, Order
 from livedrum.errors import LivedrumError
 from livedrum.host.client import Host
 from livedrum.host.protocol import Do, LoadScore
+from livedrum.session.laps import song_from
 from livedrum.session.status import Status
-from livedrum.session.take import song_from
 from livedrum.song import Song
 
 LOOP_TICKS = 960  # to a beat, in a LOOP order

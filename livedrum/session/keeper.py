@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 
-from livedrum.errors import LivedrumError
 from livedrum.session.sets import Set, SetFile
 from livedrum.session.take import Take
 
@@ -16,12 +15,18 @@ class Keeper:
     def __init__(self, file: SetFile | None, stored: Set, tell: Callable[[str], None]) -> None:
         self.file, self._tell = file, tell
         self.stored = self._saved = stored  # without the options that hold for this run alone
-        self.take = Take()
+        self.take = Take(tell, keep=file is not None)
         self._path = file.path if file else None
+        self._changing = threading.Lock()
         self._failing = False
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="keeper", daemon=True)
         self._thread.start()
+
+    def change(self, edit: Callable[[Set], Set]) -> None:
+        """For any thread: a knob's change must not undo a slow action's."""
+        with self._changing:
+            self.stored = edit(self.stored)
 
     def close(self) -> None:
         self._closing.set()
@@ -37,7 +42,7 @@ class Keeper:
         for step in (self._save_set, self.take.flush):
             try:
                 step()
-            except LivedrumError as error:
+            except Exception as error:  # whatever it is, the other step and later tries go on
                 faults.append(error)
         if faults and not self._failing:
             self._tell(f"Not saved for now, but the music goes on: {faults[0]}.")

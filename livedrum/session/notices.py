@@ -1,5 +1,6 @@
 """The lines that the user is told while the music runs."""
 
+import math
 import time
 import traceback
 from collections import deque
@@ -16,12 +17,20 @@ REPEAT_SECONDS = 10  # within which one notice is not given twice
 class Notices:
     def __init__(self, said: deque[tuple[float, str]], notify: Callable[[str], None]) -> None:
         self._said, self._notify = said, notify
+        self._last_seen: dict[str, float] = {}
 
     def tell(self, text: str) -> None:
         now = time.monotonic()
         if not any(said == text and now - at < REPEAT_SECONDS for at, said in [*self._said]):
             self._said.append((now, text))
             self._notify(text)
+
+    def lasting(self, text: str) -> None:
+        """Tells of a fault once, however long it goes on."""
+        now = time.monotonic()
+        if now - self._last_seen.get(text, -math.inf) >= REPEAT_SECONDS:
+            self.tell(text)
+        self._last_seen[text] = now
 
     def complain(self, error: object) -> None:
         """Tells an error's message as a sentence."""

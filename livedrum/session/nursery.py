@@ -1,6 +1,7 @@
 """Breeding while the music runs: candidates are swapped in on the bar line, and rated as heard."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import count
 from typing import Any, Generic, TypeVar
 
@@ -10,6 +11,7 @@ from livedrum.bindings import Undo
 from livedrum.errors import LivedrumError
 from livedrum.evolution import Breeder, Evolution
 from livedrum.history import Candidate
+from livedrum.locks import Claim
 from livedrum.session.banks import Bank, Item
 
 G = TypeVar("G")
@@ -36,15 +38,28 @@ class Nursery(Generic[G]):
         self._chosen: tuple[str, ...] = ()
         listen()
         folder = storage.data_folder() / "breeding" / FOLDERS[self.kind]
+        shared = False
         for number in count(1):
             place = folder.with_name(f"{folder.name}-{number}") if number > 1 else folder
+            self._claim = Claim(place)
+            if not self._claim.take():
+                shared = True
+                continue
             try:
-                self.run = Evolution(breeder, folder=place, warn=tell)
+                self.run = Evolution(breeder, folder=place, warn=partial(_warn, tell))
                 break
             except LivedrumError as error:
-                if not place.is_dir():
+                self._claim.give_up()
+                if not storage.listing(place):
                     raise
                 tell(f"{error}. It is left as it is, and another history is used.")
+        if shared:
+            tell(f"Another livedrum is breeding too, so this history is kept in {place}.")
+
+    def close(self) -> None:
+        """Saves what the disk would not have before, and frees the history for another copy."""
+        self.run.configure()
+        self._claim.give_up()
 
     @property
     def heard(self) -> Candidate[G] | None:
@@ -125,3 +140,7 @@ class Nursery(Generic[G]):
             raise LivedrumError(f"no {self.kind} is playing")
         same = (each for each in self.run.candidates if each.genome == item.genome)
         return next(same, None) or self.run.adopt(item.genome)
+
+
+def _warn(tell: Callable[[str], None], error: str) -> None:
+    tell(f"The breeding is not saved for now, but goes on: {error}.")

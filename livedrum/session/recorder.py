@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 
 import numpy as np
 
-from livedrum.errors import LivedrumError
 from livedrum.wav import appending_wav
 
 
@@ -17,6 +17,9 @@ class Recorder:
     def __init__(self, path: Path, rate: int, tell: Callable[[str], None]) -> None:
         self.path, self.rate, self._tell = path, rate, tell
         self._sound: SimpleQueue[bytes | None] = SimpleQueue()
+        with suppress(OSError, ValueError):  # so that the name is ours before any sound comes
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
         self._thread = threading.Thread(target=self._write, name="recorder", daemon=True)
         self._thread.start()
 
@@ -34,11 +37,10 @@ class Recorder:
 
     def _write(self) -> None:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
             with appending_wav(self.path, self.rate) as append:
                 while (sound := self._sound.get()) is not None:
                     append(np.frombuffer(sound, np.float32).reshape(-1, 2))
         except OSError as error:
             self._tell(f"The recording to {self.path} has stopped: {error.strerror}.")
-        except LivedrumError as error:
+        except ValueError as error:
             self._tell(f"The recording has stopped: {error}.")

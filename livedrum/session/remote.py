@@ -1,8 +1,6 @@
-"""Runs the set's bindings and MIDI learn, on a thread of their own."""
+"""Runs the set's bindings and MIDI learn."""
 
-import threading
 from collections.abc import Callable
-from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 from livedrum._core.messages import News, Order, Role
@@ -11,33 +9,38 @@ from livedrum.errors import LivedrumError
 from livedrum.host.protocol import Do
 from livedrum.midilearn import Learner
 from livedrum.recipe import Parameter
+from livedrum.session.desk import Desk
+from livedrum.session.notices import Notices
 from livedrum.session.status import Reports
 
 if TYPE_CHECKING:
     from livedrum.session.session import Session
 
+CONTROLS = int(Role.CONTROLS)
+
 
 class Remote:
-    def __init__(self, session: "Session") -> None:
-        self._session = session
-        self._controls = Controls(self)
-        self._learner: Learner | None = None
-        self._heard: SimpleQueue[tuple[list[Heard], float] | None] = SimpleQueue()
-        self._thread = threading.Thread(target=self._run, name="bindings", daemon=True)
-        self._thread.start()
+    """Urgent actions have a desk of their own, so that a fill never waits for a generation."""
 
-    @property
-    def bindings(self) -> tuple[Binding, ...]:
-        return self._controls.bindings
+    def __init__(self, session: "Session", notices: Notices) -> None:
+        self._session = session
+        self.bindings: tuple[Binding, ...] = ()
+        self._quick = Desk(Controls(self), notices)
+        self._slow = Desk(Controls(self), notices, session.lock, self._tick)
 
     @property
     def learning(self) -> Binding | None:
         """What the next control to move will be bound to."""
-        return self._learner.wanted if self._learner else None
+        return learner.wanted if (learner := self._slow.learner) else None
 
     def use(self, bindings: tuple[Binding, ...]) -> None:
-        before, self._controls = self._controls.claimed, Controls(self, bindings)
-        after = self._controls.claimed
+        before = self._quick.controls.claimed | self._slow.controls.claimed
+        # The gestures of one control are told apart at one desk.
+        slow = {each.control for each in bindings if not self._session.is_urgent(each.action)}
+        self._quick.controls = Controls(self, (b for b in bindings if b.control not in slow))
+        self._slow.controls = Controls(self, (b for b in bindings if b.control in slow))
+        self.bindings = bindings
+        after = self._quick.controls.claimed | self._slow.controls.claimed
         for status, number in before ^ after:
             self._session.host.send(Do(Order.CLAIM, status, number, (status, number) in after))
 
@@ -64,13 +67,13 @@ class Remote:
     ) -> None:
         """Binds the next key, pad, pedal or knob to be moved. With no action, gives up."""
         with self._session.lock:
-            self._learner = None
+            self._slow.learner = None
             if action:
                 wanted = Binding("note 0", action, value, gesture=gesture)
                 self._session.check_action(wanted.action)
                 knob = self.knob(wanted.action) if value is None else None
                 turns = knob is not None and knob[0].high - knob[0].low != knob[0].step
-                self._learner = Learner(wanted, turns, sustain)
+                self._slow.learner = Learner(wanted, turns, sustain)
             self._session.host.send(Do(Order.LEARN, bool(action)))
 
     def act(self, action: str, value: float | str | None, heard: Heard) -> Undo | None:
@@ -86,31 +89,27 @@ class Remote:
 
     def hear(self, reports: Reports, frame: int, rate: int) -> None:
         """From the host's thread, which a slow action must not hold up."""
-        heard = []
-        if len(reports) and (self.bindings or self._learner):
+        heard, learner = [], self._slow.learner
+        if len(reports) and (self.bindings or learner):
             wanted = reports["news"] == News.CLAIMED
-            if self._learner:
+            if learner:
                 wanted |= reports["news"] == News.PLAYED
             heard = [
                 Heard(at, at / rate, status, number, value)
                 for at, _, roles, _, status, number, value in reports[wanted].tolist()
-                if int(roles) & Role.CONTROLS
+                if int(roles) & CONTROLS
             ]
-        if heard or self._heard.empty():
-            self._heard.put((heard, frame / rate))
+        self._slow.hand(heard, frame / rate)
+        if self._quick.controls.bindings:
+            self._quick.hand([] if learner else heard, frame / rate)
 
     def close(self) -> None:
-        self._heard.put(None)
-        self._thread.join()
+        self._quick.close()
+        self._slow.close()
 
-    def _run(self) -> None:
-        while batch := self._heard.get():
-            with self._session.lock, self._session.surviving():
-                for heard in batch[0]:
-                    (self._learner or self._controls).hear(heard)
-                self._controls.tick(batch[1])
-                if self._learner and (learned := self._learner.tick(batch[1])):
-                    self.learn(None)
-                    self.bind(learned)
-                    self._session.tell(f"{learned.action} is now on {learned}.")
-                self._session.sections.tick()
+    def _tick(self, seconds: float) -> None:
+        if self._slow.learner and (learned := self._slow.learner.tick(seconds)):
+            self.learn(None)
+            self.bind(learned)
+            self._session.tell(f"{learned.action} is now on {learned}.")
+        self._session.sections.tick()

@@ -15,6 +15,7 @@ from livedrum.bytebeat.links import is_link
 from livedrum.drums.genome import Drummer
 from livedrum.errors import LivedrumError, one_of
 from livedrum.host.protocol import Load
+from livedrum.locks import taking_turns
 from livedrum.session.band import HEARD_BARS
 from livedrum.session.banks import NOTHING, SILENCE, Bank, Item
 from livedrum.session.nursery import Nursery
@@ -93,6 +94,11 @@ class Repertoire:
             self._nurseries[kind] = self._drum_nursery() if kind == "drummer" else self._formulas()
         return self._nurseries[kind]
 
+    def close(self) -> None:
+        with self._session.lock:
+            for nursery in self._nurseries.values():
+                nursery.close()
+
     def _formulas(self) -> Nursery[Formula]:
         from livedrum.bytebeat.breeding import FormulaBreeder
 
@@ -140,7 +146,8 @@ class Repertoire:
         session, is_drummer = self._session, isinstance(genome, Drummer)
         bank: Bank[Any] = self.drummers if is_drummer else self.formulas
         field = "drummers" if is_drummer else "formulas"
-        name = library.keep(genome, name)
+        with taking_turns():
+            name = library.keep(genome, name)
         if listed := getattr(session.keeper.stored, field):  # an empty list means all there are
             session.remember(**{field: (*listed, name)[:MOST_ENTRIES]})
         session.tell(f"Kept as {name}, in {storage.data_folder()}.")

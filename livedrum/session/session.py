@@ -20,6 +20,7 @@ from livedrum.host import protocol
 from livedrum.host.client import Host
 from livedrum.host.protocol import Do, Load, Midi
 from livedrum.host.rack import KEYS, KIT
+from livedrum.locks import taking_turns
 from livedrum.plugins.choosing import choose
 from livedrum.session.actions import ACTIONS, URGENT, Request, Value
 from livedrum.session.band import Band
@@ -36,7 +37,7 @@ from livedrum.session.sections import Sections
 from livedrum.session.sets import Set, SetFile, metre_of, with_options
 from livedrum.session.silence import why_silent
 from livedrum.session.status import Status
-from livedrum.session.take import new_take_path, recover_takes
+from livedrum.session.take import new_take_path, recover_takes, save_take
 from livedrum.song import Song
 from livedrum.storage import PathLike, read_bytes
 
@@ -79,15 +80,16 @@ class Session:
             self.band = Band(self.host, self.status)
             self.sections: Sections = Sections(self)
             self.repertoire: Repertoire = Repertoire(self, self._folder)
+            parts.callback(self.repertoire.close)
             self.chains: Chains = Chains(self, self._folder)
             parts.callback(self.chains.capture)
-            self.remote = Remote(self)
+            self.remote = Remote(self, notices)
             parts.callback(self.remote.close)
             self._set_up(options)
             self.host.begin()
             self._parts = parts.pop_all()
-        for path in recover_takes():
-            self.tell(f"A take that was cut off is in {path}.")
+        with self.surviving():
+            recover_takes(self.tell)
 
     def __enter__(self) -> Self:
         return self
@@ -181,7 +183,8 @@ class Session:
         """Starts to record the mix as a WAV file."""
         self.stop_recording()
         rate = self.status.ready.rate if self.status.ready else 48000
-        self.recorder = Recorder(Path(path) if path else new_take_path(".wav"), rate, self.tell)
+        with taking_turns():
+            self.recorder = Recorder(Path(path) if path else new_take_path(".wav"), rate, self.tell)
         return self.recorder.path
 
     def stop_recording(self) -> Path | None:
@@ -194,8 +197,7 @@ class Session:
         """Saves all that has been played and answered as a MIDI file."""
         if not len((song := self.keeper.take.song()).notes):
             raise LivedrumError("nothing has been played yet")
-        song.save(path := Path(path) if path else new_take_path(".mid"))
-        return path
+        return save_take(song, path)
 
     def why_silent(self) -> str:
         return why_silent(self)
@@ -206,14 +208,14 @@ class Session:
             before, new = self.set, with_options(self.set, fields)
             self._send_settings(new, before)
             self.set = new
-            self.keeper.stored = with_options(self.keeper.stored, fields)
+            self.keeper.change(lambda stored: with_options(stored, fields))
             if new.devices != before.devices:
                 self.host.use(new.devices)
 
     def remember(self, **fields: Any) -> None:
         """Saves fields of the set."""
         with self._quick:
-            self.keeper.stored = replace(self.keeper.stored, **fields)
+            self.keeper.change(lambda stored: replace(stored, **fields))
 
     def remember_for_piece(self, **fields: Any) -> None:
         """Likewise, unless it is the usual set, which starts each time without them."""
@@ -300,7 +302,7 @@ class Session:
                     if ready := self.status.ready:
                         self.remote.hear(reports, self.status.now.frame, ready.rate)
                     if self.status.now.lost > lost:
-                        self.tell("MIDI came faster than it could be played, and some was dropped.")
+                        self._notices.lasting("MIDI came too fast, and some was dropped.")
                 case protocol.Ready():
                     self._notices.greet(message, self.status.ready)
                     self.status.ready = message
@@ -315,4 +317,4 @@ class Session:
 
     def _close_take(self) -> None:
         with self.surviving():
-            self.last_take = self.keeper.take.close(keep=self.keeper.file is not None)
+            self.last_take = self.keeper.take.close()

@@ -1,5 +1,6 @@
 """A set: banks, sections, mixer, bindings and ports in one readable file, saved as it changes."""
 
+import os
 import re
 from contextlib import suppress
 from itertools import count
@@ -14,6 +15,7 @@ from livedrum.bindings import Binding
 from livedrum.drummap import Channel
 from livedrum.errors import LivedrumError, one_of
 from livedrum.host.protocol import Devices
+from livedrum.locks import taking_turns
 from livedrum.plugins.settings import Setting
 from livedrum.storage import PathLike
 
@@ -41,6 +43,9 @@ class Section(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     drummer: str | None = None
     formula: str | None = None
     parameters: dict[str, float] = {}
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "parameters", {k.lower(): v for k, v in self.parameters.items()})
 
 
 class Set(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -119,26 +124,30 @@ class SetFile:
         self.source = (
             own / "usual.json" if self.usual else storage.find("sets", "set", name_or_path)
         )
-        shipped = self.source.resolve().is_relative_to(storage.preset_folder().resolve())
+        shipped = os.path.exists(self.source) and self.source.resolve().is_relative_to(
+            storage.preset_folder().resolve()
+        )
         self.path = own / self.source.name if shipped else self.source
         self._seen = self._stamp()
 
     def read(self) -> Set:
-        return Set() if self.usual and not self.source.exists() else Set.load(self.source)
+        return Set() if self.usual and not os.path.exists(self.source) else Set.load(self.source)
 
     def step_aside(self) -> None:
         """For a file that must be left as it is."""
         stem = self.path.stem
         free = (self.path.with_stem(f"{stem}-{number}") for number in count(2))
-        self.path, self._seen = next(path for path in free if not path.exists()), None
+        self.path, self._seen = next(path for path in free if not os.path.exists(path)), None
 
     def write(self, value: Set) -> None:
-        if self._stamp() != self._seen:
-            self.step_aside()
-        value.save(self.path)
-        self._seen = self._stamp()
+        with taking_turns():
+            if self._stamp() not in (self._seen, None):
+                self.step_aside()
+            value.save(self.path)
+            self._seen = self._stamp()
 
-    def _stamp(self) -> tuple[int, int] | None:
-        with suppress(OSError):
-            return self.path.stat().st_mtime_ns, self.path.stat().st_size
+    def _stamp(self) -> tuple[int, int, int] | None:
+        with suppress(OSError, ValueError):
+            found = self.path.stat()
+            return found.st_mtime_ns, found.st_size, found.st_ino
         return None

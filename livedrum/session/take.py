@@ -1,27 +1,30 @@
 """Keeps all that was played and answered, so that it can be saved afterwards as a MIDI file."""
 
-import math
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
 from livedrum import storage
 from livedrum._core.messages import REPORT, News
-from livedrum._core.plugin import EVENT
 from livedrum.errors import LivedrumError
+from livedrum.locks import Claim, taking_turns
+from livedrum.session.laps import song_of
 from livedrum.session.status import Reports
-from livedrum.song import DRUM_CHANNEL, DRUMMER, Song
+from livedrum.song import Song
 
 JOURNAL = ".journal1"  # REPORT records as they came; the digit is the layout's version
 STAMP = "%Y-%m-%d %H.%M.%S"
-KEPT = (News.PLAYED, News.SUNG, News.HIT, News.STARTED, News.NEW_TEMPO, News.NEW_METRE)
+MARKS = (News.STARTED, News.NEW_TEMPO, News.NEW_METRE)
+KEPT = (News.PLAYED, News.SUNG, News.HIT, *MARKS)
+# A take goes on in a new file after this many, so that saving it is quick and it can be read back.
+PART_REPORTS = 500_000
+MOST_BYTES = 2 * PART_REPORTS * REPORT.itemsize  # of one journal, with what waits for the disk
+FARTHEST_BEAT = 1e9
 
 
 def takes_folder() -> Path:
@@ -31,131 +34,124 @@ def takes_folder() -> Path:
 def new_take_path(suffix: str) -> Path:
     stem = time.strftime(STAMP)
     paths = (takes_folder() / f"{stem}{f' {n}' if n > 1 else ''}{suffix}" for n in range(1, 10**6))
-    return next(path for path in paths if not path.exists())
+    return next(path for path in paths if not os.path.exists(path))
 
 
-def song_of(reports: Reports) -> Song:
-    """Lays the laps end to end. The first keeps its own bar numbers, so that it lines up with the
-    DAW that led it, and each later one starts on a fresh bar line.
-    """
-    notes: list[Reports] = []
-    tempos: list[tuple[float, float]] = []
-    metres: list[tuple[float, int, int]] = []
-    end = 0.0
-    for lap in np.split(reports, np.flatnonzero(reports["news"] == News.STARTED))[1:]:
-        lap = lap.copy()
-        # A key that is let go after the transport has stopped ends where the music did.
-        lap["beat"][np.isnan(lap["beat"]) & (lap["status"] & 0xF0 == 0x80)] = np.nanmax(lap["beat"])
-        lap = lap[~np.isnan(lap["beat"]) & ((lap["beat"] >= 0) | (lap["news"] != News.HIT))]
-        ons = lap[lap["status"] & 0xF0 == 0x90]
-        if not len(ons):
-            continue
-        first_bar = max(0.0, float(lap["value"][0]))
-        shift = end - first_bar if notes else 0.0
-        lap["beat"] = np.maximum(lap["beat"], 0) + shift
-        start = end if notes else 0.0
-        metres.append((start, int(lap["data1"][0]), int(lap["data2"][0])))
-        for change in lap[lap["news"] == News.NEW_METRE]:
-            metres.append((float(change["beat"]), int(change["data1"]), int(change["data2"])))
-        for number, change in enumerate(lap[lap["news"] == News.NEW_TEMPO]):
-            tempos.append((float(change["beat"]) if number else start, float(change["value"])))
-        notes.append(lap[lap["status"] >= 0x80])
-        origin, bar = metres[-1][0], 4 * metres[-1][1] / metres[-1][2]
-        end = origin + bar * (math.floor((ons["beat"].max() + shift - origin) / bar + 1e-6) + 1)
-        cut = ons[ons["news"] == News.SUNG]  # a loop's end lets go of the band's notes
-        cut = cut[np.unique(cut[["status", "data1"]], return_index=True)[1]]
-        cut["beat"], cut["status"] = end, cut["status"] & 0x8F
-        notes.append(cut)
-    played = np.concatenate([reports[:0], *notes], dtype=REPORT)
-    return song_from(played, [next(same) for _, same in groupby(tempos, itemgetter(1))], metres)
-
-
-def song_from(
-    reports: Reports, tempos: list[tuple[float, float]], metres: list[tuple[float, int, int]]
-) -> Song:
-    """With the drums on the notes and the channel that they went out on."""
-    events = np.zeros(len(reports), EVENT)
-    for field in ("beat", "status", "data1", "data2"):
-        events[field] = reports[field]
-    hits = reports["news"] == News.HIT
-    events["data1"][hits] = reports["value"][hits]
-    events["track"][hits] = DRUMMER
-    channel = int(events["status"][hits][-1] & 15) if hits.any() else DRUM_CHANNEL
-    playable = events["status"] & 0xF0 != 0xC0
-    playable |= reports["news"] == News.SUNG  # a player's Program Changes were for us
-    return Song.from_events(events[playable], tempos, metres, drum_channel=channel)
+def save_take(song: Song, path: storage.PathLike | None = None) -> Path:
+    with taking_turns():
+        song.save(path := Path(path) if path else new_take_path(".mid"))
+    return path
 
 
 class Take:
     """Reports go to a journal on disk, which survives a crash and keeps memory flat. While the disk
-    will not have them, they wait in memory.
+    will not have them, they wait in memory. Only with `keep` does the journal become a MIDI file.
     """
 
-    def __init__(self) -> None:
-        self._path = new_take_path(f" {os.getpid()}-{id(self) % 9973}{JOURNAL}")
-        self._owner = FileLock(f"{self._path}.lock", blocking=False, thread_local=False)
+    def __init__(self, tell: Callable[[str], None], keep: bool) -> None:
+        self._tell, self._keep = tell, keep
+        self._path = new_take_path(f" {os.getpid()}-{os.urandom(2).hex()}{JOURNAL}")
+        self._claim = Claim(self._path)
         self._lock = threading.Lock()
-        self._waiting: list[bytes] = []
+        self._arrived: list[bytes] = []  # the host's thread appends, and never waits for the disk
+        self._waiting = bytearray()
         self._written = 0
+        self._opening = dict.fromkeys(MARKS, b"")  # the journal's latest of each, to begin another
 
     def add(self, reports: Reports) -> None:
         if len(kept := reports[np.isin(reports["news"], KEPT)]):
-            self._waiting.append(kept.tobytes())
+            self._arrived.append(kept.tobytes())
 
     def flush(self) -> None:
         with self._lock:
-            if not (count := len(self._waiting)):
+            self._gather()
+            if self._written >= PART_REPORTS * REPORT.itemsize:
+                if self._keep and len((song := song_of(reports_in(self._stored()))).notes):
+                    self._tell(f"The take so far is in {save_take(song)}: it goes on in another.")
+                self._begin_again()
+            if not self._waiting:
                 return
-            data = b"".join(self._waiting[:count])
-            self._waiting[:count] = [data]
+            if self._written and not os.path.exists(self._path):  # the user has emptied the folder
+                self._begin_again()
             try:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
-                if not self._owner.is_locked:
-                    self._owner.acquire()
+                self._claim.take()
                 with open(self._path, "r+b" if self._written else "wb") as journal:
                     journal.seek(self._written)
-                    journal.write(data)
+                    journal.write(self._waiting)
             except OSError as error:
                 raise LivedrumError(f"cannot write {self._path.parent}: {error.strerror}") from None
-            self._written += len(data)
-            del self._waiting[0]
+            reports = np.frombuffer(self._waiting, REPORT)
+            for place in np.flatnonzero(np.isin(reports["news"], MARKS)):
+                if (news := reports["news"][place]) == News.STARTED:
+                    self._opening = dict.fromkeys(MARKS, b"")
+                self._opening[news] = reports[place].tobytes()
+            self._written, self._waiting = self._written + len(self._waiting), bytearray()
 
     def song(self) -> Song:
         with self._lock:
-            stored = storage.read_bytes(self._path, 1 << 32) if self._written else b""
-            data = b"".join([stored[: self._written], *self._waiting])
-        return song_of(np.frombuffer(data, REPORT))
+            self._gather()
+            return song_of(reports_in(self._stored() + self._waiting))
 
-    def close(self, keep: bool) -> Path | None:
+    def close(self) -> Path | None:
         """Leaves a MIDI file in place of the journal, if anything was played."""
-        saved = _save(self.song()) if keep else None
-        _discard(self._path, self._owner)
+        try:
+            song = self.song() if self._keep else None
+            saved = save_take(song) if song and len(song.notes) else None
+        except LivedrumError:
+            self._claim.give_up()  # the next start makes what it can of the journal
+            raise
+        _discard(self._path, self._claim)
         return saved
 
+    def _gather(self) -> None:
+        count = len(self._arrived)
+        room = max(0, MOST_BYTES - self._written - len(self._waiting))
+        self._waiting += b"".join(self._arrived[:count])[:room]
+        del self._arrived[:count]
 
-def recover_takes() -> list[Path]:
+    def _stored(self) -> bytes:
+        if not (self._written and os.path.exists(self._path)):
+            return b""
+        return storage.read_bytes(self._path, MOST_BYTES)[: self._written]
+
+    def _begin_again(self) -> None:
+        self._waiting[:0], self._written = b"".join(self._opening.values()), 0
+
+
+def reports_in(data: bytes) -> Reports:
+    """Without those that the engine cannot have made: a power cut can leave anything in a file."""
+    reports = np.frombuffer(data, REPORT, len(data) // REPORT.itemsize)
+    news, beat, value = reports["news"], reports["beat"], reports["value"]
+    marks, near = np.isin(news, MARKS), np.abs(beat) < FARTHEST_BEAT
+    sound = np.isin(news, KEPT) & (np.abs(value) < FARTHEST_BEAT)
+    sound &= np.where(
+        marks,
+        near & (reports["status"] == 0) & (reports["data1"] > 0) & (reports["data2"] > 0),
+        (near | np.isnan(beat)) & (reports["status"] >= 0x80),
+    )
+    sound &= marks | ((reports["data1"] | reports["data2"]) < 128)
+    sound &= (news != News.NEW_TEMPO) | (value > 0.01)
+    sound &= (news != News.HIT) | ((value >= 0) & (value < 128))
+    return reports.compress(sound)
+
+
+def recover_takes(tell: Callable[[str], None]) -> None:
     """Makes MIDI files of the journals that a crash left behind."""
-    saved = []
-    for path in sorted(takes_folder().glob(f"*{JOURNAL}")):
-        with suppress(OSError, LivedrumError):  # another livedrum has it, or the next start may do
-            owner = FileLock(f"{path}.lock", blocking=False)
-            with owner:
-                data = storage.read_bytes(path, 1 << 32)
-                song = song_of(np.frombuffer(data, REPORT, len(data) // REPORT.itemsize))
-                saved.append(_save(song))
-                _discard(path, owner)
-    return [path for path in saved if path]
+    storage.clear_drafts(takes_folder())
+    for path in storage.listing(takes_folder()):
+        if path.suffix != JOURNAL or not (claim := Claim(path)).take():
+            continue
+        try:
+            song = song_of(reports_in(storage.read_bytes(path, MOST_BYTES)))
+            if len(song.notes):
+                tell(f"A take that was cut off is in {save_take(song)}.")
+            _discard(path, claim)
+        except LivedrumError:  # another livedrum has just done it, or the next start may
+            claim.give_up(for_good=True)
 
 
-def _save(song: Song) -> Path | None:
-    if not len(song.notes):
-        return None
-    song.save(path := new_take_path(".mid"))
-    return path
-
-
-def _discard(journal: Path, owner: FileLock) -> None:
+def _discard(journal: Path, claim: Claim) -> None:
     with suppress(OSError):
-        journal.unlink(missing_ok=True)
-        owner.release(force=True)
-        Path(owner.lock_file).unlink(missing_ok=True)
+        journal.unlink()
+    claim.give_up(for_good=True)

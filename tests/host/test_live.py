@@ -7,6 +7,8 @@ import numpy as np
 import psutil
 import pytest
 
+from livedrum import Session
+from livedrum.bindings import Binding
 from tests import probe
 from tests.probe import lines_until, playing, record
 from tests.rig import BEAT, KICK, RATE, SNARE, assert_whole_notes, bass_line, note, pulses
@@ -163,11 +165,26 @@ def test_two_copies_run_side_by_side():
         assert len(look.get_ports("livedrum.*:drums$")) == 2
 
 
-def test_a_flood_of_midi_stops_nothing():
+@both_drivers
+@pytest.mark.parametrize("style", ["knob", "encoder 127"])
+def test_a_flood_on_a_bound_knob_is_kept_up_with(driver, style):
+    bindings = [Binding("cc 7", "volume.keys", style=style), Binding("cc 8", "mute")]
+    values = [n % 128 for n in range(15000)] + [127, 0] if style == "knob" else [127] * 15000
+    flood = [(n * 48 // 10, (0xB0, 7, value)) for n, value in enumerate(values)]
+    told = []
+    with Session(driver=driver, bindings=bindings, notify=told.append) as session:
+        record(1.7, [*flood, (75000, (0xB0, 8, 127))])
+        wait_for(lambda: session.parameters.value("mute"), 5)
+        assert session.parameters.value("volume.keys") == -60
+    assert not told
+
+
+@both_drivers
+def test_a_flood_of_midi_stops_nothing(driver):
     flood = [
         (n * 48 // 10, (0x90 if n % 2 == 0 else 0x80, 30 + n // 2 % 60, 90)) for n in range(20000)
     ]
-    with playing("--driver", "jack", "--bpm", 120):
-        take = record(3.5, flood, sound=("out_keys",))
+    with playing("--driver", driver, "--bpm", 120, "--no-kit"):
+        take = record(3.5, flood)
     assert take.hits()[-1, 0] > 3 * RATE
-    assert np.abs(take.sound["out_keys"][-4000:-500]).max() < 1e-3
+    assert np.abs(take.sound["out"][-4000:-500]).max() < 1e-3

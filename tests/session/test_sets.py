@@ -10,8 +10,9 @@ from livedrum._core.messages import REPORT, News
 from livedrum.bindings import Binding
 from livedrum.drummap import DrumMap
 from livedrum.host.protocol import Devices
+from livedrum.session.laps import song_of
 from livedrum.session.sets import Section, Set, Written
-from livedrum.session.take import recover_takes, song_of
+from livedrum.session.take import recover_takes
 from tests.probe import lines_until, playing, record
 from tests.servers import wait_for
 
@@ -44,7 +45,8 @@ def test_the_stored_formats_open_whole(data_folder):
     assert DrumMap.load(FORMATS / "drum-map-1.json").table()[36:39] == [24, -1, 38]
     (data_folder / "takes").mkdir()
     (data_folder / "takes" / "cut.journal1").write_bytes((FORMATS / "take.journal1").read_bytes())
-    song = Song.load(*recover_takes())
+    recover_takes(print)
+    song = Song.load(*(data_folder / "takes").iterdir())
     assert song.notes[["beat", "pitch"]].tolist() == [(0, 48), (1, 38)]
     assert song.tempos.tolist() == [[0, 100]]
 
