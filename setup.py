@@ -25,7 +25,7 @@ else:
     LINK = ["-lm"]
 UNROLL = [] if sys.platform == "win32" else ["-funroll-loops"]  # for loops of one operation
 if sanitizers := os.environ.get("LIVEDRUM_SANITIZE"):
-    COMPILE += ["-g", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
+    COMPILE += ["-O1", "-g1", f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all"]
     LINK += [f"-fsanitize={sanitizers}"]
 
 
