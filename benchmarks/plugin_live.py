@@ -53,6 +53,8 @@ def loading():
     with running_jackd(patient=False):
         for driver in DRIVERS:
             with started(driver) as session:
+                idle = session.status.dropouts
+                time.sleep(8)
                 before, began = session.status.dropouts, time.monotonic()
                 chains = session.chains
                 for instrument in (KIT, "/usr/share/sounds/sf2/TimGM6mb.sf2") * 15:
@@ -66,7 +68,9 @@ def loading():
                         chains.remove(hosted)
                     assert not any(hosted.problem.endswith("crashed") for hosted in added)
                 lost, seconds = session.status.dropouts - before, time.monotonic() - began
-            print(f"{driver:5}{lost} dropouts in {seconds:.1f} s of loading and removing")
+            print(
+                f"{driver:5}{lost} in {seconds:.1f} s of loading; {before - idle} in 8 s idle"
+            )
 
 
 def frames():

@@ -4,7 +4,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 
 import msgspec
@@ -13,20 +15,33 @@ from livedrum._core import blame
 from livedrum._core.guest import Guest
 from livedrum._core.plugin import Plugin
 from livedrum.errors import LivedrumError
+from livedrum.host.priority import raise_priority
 from livedrum.host.protocol import Captured
 from livedrum.plugins import samples
+from livedrum.plugins.buffers import Buffers
 from livedrum.plugins.fluidsynth import SoundFont
 from livedrum.plugins.lv2 import Lv2Plugin
 from livedrum.plugins.settings import Ticketed
 from livedrum.recipe import Recipe
 
 
-def build(guest: Ticketed, rate: float, offline: bool) -> Plugin:
-    if guest.description.format == "lv2":
-        return Lv2Plugin(guest, rate, offline)
-    if guest.description.format == "soundfont":
-        return SoundFont(guest, rate)
-    return samples.build(guest.description.drums, rate)
+def prepare(encoded: bytes, rate: float, offline: bool) -> Callable[[], Plugin]:
+    """Does the part of loading that needs the GIL, and returns the rest.
+
+    pyo's callback would wait for a thread that lost the processor while it held the GIL, so this
+    has real-time priority. The rest, which is slow and somebody else's, must not.
+    """
+    if not offline:
+        raise_priority(1)
+    guest = msgspec.msgpack.decode(encoded, type=Ticketed)
+    description = guest.description
+    if description.format == "soundfont":
+        return partial(SoundFont, guest, rate)
+    if description.format == "samples":
+        return partial(samples.build, description.drums, rate)
+    buffers = Buffers(description, offline)
+    buffers.set_controls(description.controls, guest.setting.values, rate)
+    return partial(Lv2Plugin, guest, buffers, rate, offline)
 
 
 class Lodger:
@@ -93,7 +108,9 @@ class Lodger:
         self._chores.put(chore)
 
     def _load(self, encoded: bytes, rate: float, offline: bool) -> None:
-        plugin = build(msgspec.msgpack.decode(encoded, type=Ticketed), rate, offline)
+        with ThreadPoolExecutor(1) as urgent:
+            build = urgent.submit(prepare, encoded, rate, offline).result()
+        plugin = build()
         if isinstance(plugin, Guest) and not offline:
             self._state = plugin.state()
         self.plugin = plugin

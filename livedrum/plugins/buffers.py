@@ -5,7 +5,7 @@ import numpy as np
 from livedrum._core.atoms import Room
 from livedrum._core.lv2 import LONGEST_BLOCK
 from livedrum._core.urids import number_of
-from livedrum.plugins.description import Description
+from livedrum.plugins.description import NOMINAL_RATE, Control, Description
 
 # General MIDI drums that these kits lack, or have something else in the place of.
 OTHER_MAPS = {"http://gareus.org/oss/lv2/avldrums#": {35: 36, 48: 45, 50: 47, 52: 60, 70: 61}}
@@ -76,6 +76,14 @@ class Buffers:
             for numbers, channels in ((ins, self.inputs), (outs, self.outputs)):
                 for row, n in enumerate(numbers, copy * len(numbers)):
                     addresses[n] = channels[row].ctypes.data
+
+    def set_controls(self, controls: list[Control], values: dict[str, float], rate: float) -> None:
+        for control in controls:
+            if control.key in values:
+                self.controls[control.number] = control.nearest(values[control.key])
+            if control.by_rate:
+                highest = control.high * rate / NOMINAL_RATE
+                self.controls[control.number] = min(self.controls[control.number], highest)
 
 
 def _channels(count: int) -> np.ndarray[tuple[int, ...], np.dtype[np.float32]]:

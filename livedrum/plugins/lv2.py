@@ -13,7 +13,6 @@ from livedrum._core.instance import Instance
 from livedrum._core.lv2 import FIXED_FRAMES, LONGEST_BLOCK, Lv2
 from livedrum.errors import LivedrumError
 from livedrum.plugins.buffers import Buffers
-from livedrum.plugins.description import NOMINAL_RATE
 from livedrum.plugins.libraries import load, zeroed_memory
 from livedrum.plugins.lilv import World, uri
 from livedrum.plugins.settings import Ticketed
@@ -83,15 +82,9 @@ def one_at_a_time() -> Iterator[None]:
 class Lv2Plugin(Lv2):
     """An error's message completes a sentence that starts with the plugin's title."""
 
-    def __init__(self, guest: Ticketed, rate: float, offline: bool) -> None:
+    def __init__(self, guest: Ticketed, buffers: Buffers, rate: float, offline: bool) -> None:
         description, setting = guest.description, guest.setting
-        self._buffers = buffers = Buffers(description, offline)
-        for control in description.controls:
-            if control.key in setting.values:
-                buffers.controls[control.number] = control.nearest(setting.values[control.key])
-            if control.by_rate:
-                highest = control.high * rate / NOMINAL_RATE
-                buffers.controls[control.number] = min(buffers.controls[control.number], highest)
+        self._buffers = buffers
         super().__init__(rate, guest.ticket, setting.role == "effect", buffers.controls)
         self._world = World(description.listing.bundle)
         self._source = description.listing.source
