@@ -68,9 +68,7 @@ def loading():
                         chains.remove(hosted)
                     assert not any(hosted.problem.endswith("crashed") for hosted in added)
                 lost, seconds = session.status.dropouts - before, time.monotonic() - began
-            print(
-                f"{driver:5}{lost} in {seconds:.1f} s of loading; {before - idle} in 8 s idle"
-            )
+            print(f"{driver:5}{lost} in {seconds:.1f} s of loading; {before - idle} in 8 s idle")
 
 
 def frames():
