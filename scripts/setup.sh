@@ -38,6 +38,8 @@ want_for_playing() {
     want fonts-dejavu-core test -d /usr/share/fonts/truetype
   fi
   want_library libasound2-dev libasound.so.2 # the library's own package has two names
+  want_library libjack-jackd2-0 libjack.so.0 # or PortAudio would bring in the older JACK
+  want_library libportaudio2 libportaudio.so.2
   want_library libgl1 libGL.so.1
   want_library libegl1 libEGL.so.1
   want_library libglib2.0-0 libglib-2.0.so.0

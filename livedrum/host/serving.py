@@ -29,10 +29,13 @@ LAST_NOTES_SECONDS = 0.08  # for a hit to end, and its note-off to leave
 
 
 def prefer_system_libraries() -> None:
-    """The copies in pyo's and rtmidi's wheels know neither PipeWire nor the system's settings."""
+    """The copies in pyo's and rtmidi's wheels know neither PipeWire nor the system's settings,
+    and that PortAudio aborts after a dropout on ALSA's own mixer.
+    """
     jack.library()
-    with suppress(OSError):
-        ctypes.CDLL("libasound.so.2", ctypes.RTLD_GLOBAL)
+    for name in ("libasound.so.2", "libportaudio.so.2"):
+        with suppress(OSError):
+            ctypes.CDLL(name, ctypes.RTLD_GLOBAL)
 
 
 def open_driver(setup: Setup, up: QueuedSender) -> Driver:
