@@ -105,7 +105,7 @@ def give_order(chance: Random, rig: Rig) -> None:
             order(Order.START, flag, value=0 if flag else beat),
             order(Order.RESUME, int(among(20e3, 400e3)), value=among(-4, 1e6)),
             order(chance.choice((Order.STOP, Order.PANIC, Order.DOWNBEAT))),
-            order(Order.DOWNBEAT, value=among(0, rig.engine.frame + 9)),
+            order(Order.DOWNBEAT, value=among(0, 2**32)),
             order(Order.TEMPO, value=among(20, 400)),
             order(Order.METRE, int(among(1, 64)), 1 << chance.randrange(6)),
             order(Order.LOOP, loop * flag, (loop + chance.choice((60, 960, 3840))) * flag),
@@ -201,7 +201,7 @@ def threads(chance: Random, folder: Path) -> None:
         for _ in range(STEPS):
             with suppress(BufferError):
                 give_order(chance, rig)
-            engine.receive(message(chance), 1)
+            engine.receive(message(chance))
             rig.rack.tend()
             for ring in (
                 engine.outbox,

@@ -2,7 +2,7 @@
 
 from cpython.time cimport monotonic
 from libc.math cimport NAN, isfinite, round
-from libc.stdint cimport INT64_MAX, int64_t, uint32_t
+from libc.stdint cimport INT64_MAX, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from livedrum._core cimport messages as m
@@ -10,6 +10,7 @@ from livedrum._core.inlet cimport Inlet
 from livedrum._core.messages cimport Command, Message, Snapshot
 from livedrum._core.mixer cimport Fader, Limiter
 from livedrum._core.outlet cimport Outlet
+from livedrum._core.platform cimport acquire, release
 from livedrum._core.plugin cimport (DRUM_CHANNEL, MAX_FRAMES, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE,
                                     Block, Event, Events, Plugin, add_event)
 from livedrum._core.midiclock cimport ClockSender
@@ -85,7 +86,8 @@ cdef class Engine:
 
     def receive(self, data, int64_t frame=0, int source=0, int roles=m.EVERYTHING):
         """Queues a MIDI message for `frame`, or for the next block if that has passed."""
-        cdef Message message = Message(frame or self.frame, source, roles, data[0], 0, 0)
+        cdef int64_t now = acquire(<uint64_t*>&self.frame)
+        cdef Message message = Message(frame or now, source, roles, data[0], 0, 0)
         if len(data) != m.size_of(message.status):
             return
         message.data1 = data[1] if len(data) > 1 else 0
@@ -146,7 +148,7 @@ cdef class Engine:
             self.play_sound(&block, outputs, <uint32_t>(self.frame - first))
             self.for_kit.count = self.for_keys.count = self.for_band.count = 0
             self.for_drummer.count = self.hits.count = self.sung.count = 0
-            self.frame += block.frames
+            release(<uint64_t*>&self.frame, self.frame + block.frames)  # for `receive`
         self.reporter.busy_seconds += monotonic() - began
         if self.reporter.snapshot_due(self.frame):
             for i in range(LANES):

@@ -31,7 +31,7 @@ from livedrum.notes import NOTE, is_note, is_on, messages_of, notes_of, ons_and_
 from livedrum.storage import PathLike, read_bytes, replacing
 
 MAX_HOURS = 12
-MAX_BEATS = 200_000
+MAX_BEATS = 200_000  # and as many bars
 
 DRUM_CHANNEL = 9  # channels count from 0 here, so this is General MIDI's channel 10
 DRUMMER = 0xFFFF  # as an EVENT's `track`, marks a hit that a drum map has moved off that channel
@@ -72,6 +72,8 @@ class Song:
             beats = float((song.notes["beat"] + song.notes["length"]).max(initial=0))
             if beats > MAX_BEATS or song.seconds_at(beats) > MAX_HOURS * 3600:
                 raise LivedrumError(f"it lasts over {MAX_HOURS} hours or {MAX_BEATS:,} beats")
+            if max(len(song.metres), len(song.bar_lines) - 1) > MAX_BEATS:
+                raise LivedrumError(f"it has over {MAX_BEATS:,} bars")
         except LivedrumError as error:
             raise LivedrumError(f"cannot read {path}: {error}") from None
         # A stray message long after the music is no reason to refuse it.

@@ -21,6 +21,7 @@ PathLike = str | os.PathLike[str]
 T = TypeVar("T")
 
 MAX_DOCUMENT_BYTES = 16 << 20
+TYPED_BYTES = 4 << 20  # a larger document is a program's, and is not worth a second reading
 _DRAFT = re.compile(
     r"\..*\.draft-([0-9]{1,9})-[0-9a-f]{8}(\.[^.]*)?"
 )  # with its writer's process id
@@ -94,9 +95,11 @@ def read_document(path: PathLike, kind: str, shape: type[T], version: int = 1) -
     if (found := fields.pop("version", None)) != version:
         raise LivedrumError(f'{path} has "version" {found!r}; this livedrum reads {version}')
     try:
-        with suppress(msgspec.ValidationError):
-            return msgspec.convert(fields, shape, str_keys=True)
-        return msgspec.convert(_in_lower_case(fields, shape), shape, str_keys=True)
+        if len(data) <= TYPED_BYTES:
+            with suppress(msgspec.ValidationError):
+                return msgspec.convert(fields, shape, str_keys=True)
+            fields = _in_lower_case(fields, shape)
+        return msgspec.convert(fields, shape, str_keys=True)
     except (msgspec.ValidationError, RecursionError, UnicodeError) as error:
         raise LivedrumError(f"{path}: {error}") from None
 
@@ -132,9 +135,12 @@ def _in_lower_case(fields: dict[str, Any], shape: type) -> Any:
 
 def write_document(path: PathLike, kind: str, value: Any, version: int = 1) -> None:
     fields = {"format": f"livedrum {kind}", "version": version, **msgspec.to_builtins(value)}
+    # Half a character, as in a file name that is not UTF-8, becomes JSON's escape for it.
+    data = (_readable(fields) + "\n").encode(errors="backslashreplace")
+    if len(data) > MAX_DOCUMENT_BYTES:  # it could not be read back
+        raise LivedrumError(f"{path} would be over the limit of {MAX_DOCUMENT_BYTES >> 20} MiB")
     with replacing(path) as draft:
-        # Half a character, as in a file name that is not UTF-8, becomes JSON's escape for it.
-        draft.write_text(_readable(fields) + "\n", "utf-8", "backslashreplace")
+        draft.write_bytes(data)
 
 
 def _readable(value: Any, indent: str = "") -> str:

@@ -15,9 +15,10 @@ from livedrum._core.score import Score
 from livedrum.errors import LivedrumError
 from livedrum.host.protocol import Do, LeftOut, Load, LoadScore
 from livedrum.host.rack import KEYS, KIT, PATIENCE_SECONDS, Rack
+from livedrum.midifile import integral
 from livedrum.plugins.settings import GUEST, MOST_EFFECTS, Ticketed, slot_of
 from livedrum.storage import PathLike
-from livedrum.wav import writing_wav
+from livedrum.wav import MAX_BYTES, writing_wav
 
 Warn = Callable[[str], None]
 
@@ -46,6 +47,9 @@ def render_song(
 
     `instruments` and `effects` are written as on the command line.
     """
+    tempos = np.vstack([(0, 120), score.parts()[1]])
+    if 4 * RATE * integral(tempos[:, 0], 60 / tempos[:, 1], score.end_beat) > MAX_BYTES:
+        raise LivedrumError(f"cannot write {path}: a WAV file holds at most 4 GiB, or 6 hours")
     if instruments or effects:
         chunks = _sound_apart(score, _guests(instruments, effects, warn), warn)
     else:

@@ -24,6 +24,7 @@ SYNCS = ("both", "tempo", "transport")
 SLOWEST, FASTEST = 20, 400
 MOST_ENTRIES = 128  # as many as Program Change can reach
 USUAL = "usual"  # the set that plays when none is named
+Values = Annotated[dict[str, float], Meta(max_length=256)]  # of parameters, by name
 
 
 class Written(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -42,7 +43,7 @@ class Section(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     name: str
     drummer: str | None = None
     formula: str | None = None
-    parameters: dict[str, float] = {}
+    parameters: Values = {}
 
     def __post_init__(self) -> None:
         force_setattr(self, "parameters", {k.lower(): v for k, v in self.parameters.items()})
@@ -64,7 +65,7 @@ class Set(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_
     program_channel: Channel | None = None
     drum_map: str = "general-midi"
     drum_channel: Channel | None = None
-    parameters: dict[str, float] = {}
+    parameters: Values = {}
     bindings: Annotated[tuple[Binding, ...], Meta(max_length=1024)] = ()
     plugins: Annotated[tuple[Setting, ...], Meta(max_length=64)] = ()
     devices: Devices = Devices()
