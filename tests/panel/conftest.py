@@ -4,7 +4,6 @@ from livedrum import Session
 from livedrum.demo import demo_song
 from tests.conftest import need
 from tests.panel.user import User, running_xvfb
-from tests.servers import running_jackd
 
 
 @pytest.fixture(scope="session")
@@ -14,20 +13,8 @@ def display():
         yield name
 
 
-@pytest.fixture(scope="module")
-def server():
-    need("jackd")
-    with running_jackd() as jackd:
-        yield jackd
-
-
 @pytest.fixture
-def live(server, no_devices, monkeypatch):
-    monkeypatch.setenv("JACK_DEFAULT_SERVER", server.name)
-
-
-@pytest.fixture
-def user(display, live):
+def user(display, jackd):
     """At 400 BPM, so that a bar line is never far."""
     with Session("usual", driver="jack", bpm=400) as session:
         user = User(session)

@@ -20,18 +20,18 @@ def instead_of_the_panel():
     return line
 
 
-def test_with_no_display_it_says_so_and_plays_on(live):
+def test_with_no_display_it_says_so_and_plays_on(jackd):
     assert "there is no display" in instead_of_the_panel()
 
 
-def test_a_dead_display_is_named(live, monkeypatch, tmp_path):
+def test_a_dead_display_is_named(jackd, monkeypatch, tmp_path):
     monkeypatch.setenv("DISPLAY", dead := str(tmp_path / "no-socket"))
     assert f"{dead} would not open" in instead_of_the_panel()
 
 
 @pytest.mark.parametrize("library", ["libEGL.so.1", "libxcb-cursor.so.0"])
 def test_a_system_library_that_will_not_load_is_named(
-    live, display, monkeypatch, tmp_path, library
+    jackd, display, monkeypatch, tmp_path, library
 ):
     (tmp_path / library).write_bytes(b"")
     monkeypatch.setenv("DISPLAY", display)
@@ -41,7 +41,7 @@ def test_a_system_library_that_will_not_load_is_named(
 
 @pytest.mark.parametrize("ending", ["quit", "interrupt"])
 def test_the_command_opens_the_window_and_ends_cleanly(
-    display, live, monkeypatch, data_folder, ending
+    display, jackd, monkeypatch, data_folder, ending
 ):
     need("xdotool")
     monkeypatch.setenv("DISPLAY", display)

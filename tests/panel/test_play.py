@@ -65,8 +65,10 @@ def test_a_dropped_song_plays_as_the_band_and_loops_the_bars_dragged_over(user, 
 def test_a_dropped_file_that_is_no_song_is_named_and_stops_nothing(user, tmp_path):
     (path := tmp_path / "<b>notes.mid").write_text("no music")
     user.press("Space")
+    user.until(lambda: user.session.status.now.running)
     user.drop(path)
     user.until(lambda: "<b>notes.mid" in user.window.notice.read()[0])
+    user.wait(0.1)
     assert user.session.status.now.running
 
 
