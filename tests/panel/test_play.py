@@ -86,7 +86,9 @@ def test_the_take_and_a_recording_are_saved(user, data_folder):
 
 def test_a_section_keeps_the_drummer_and_its_controls(user):
     session = user.session
-    user.press("Ctrl+N", ".", "2", "Ctrl+N")
+    user.press("Ctrl+N")
+    user.settle()
+    user.press(".", "2", "Ctrl+N")
     user.settle()
     user.click("Part 1")
     user.until(lambda: session.drummers.playing.name == "rock")
