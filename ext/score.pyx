@@ -136,6 +136,8 @@ cdef class Score:
 
         A hit's `frame` counts from the song's start, modulo 2**32.
         """
+        # With a playhead of its own, since other threads run meanwhile and may play this song too.
+        cdef Score own = copy_of(self)
         cdef Timeline line = new_timeline(rate, 120)
         cdef Event[::1] heard = np.empty(self.events.shape[0] + 1, EVENT)
         cdef Event[::1] room
@@ -148,21 +150,29 @@ cdef class Score:
             raise ValueError(f"a block has 1 to {SILENT_BLOCK} frames")
         room = result = np.empty(2 * ANSWERS_PER_BLOCK, EVENT)
         line.running = True
-        self.seek(&line, rate, 0, 0)
+        own.seek(&line, rate, 0, 0)
         while block.frame <= frame_at(&line, self.end_beat):
             if room.shape[0] - count < ANSWERS_PER_BLOCK:
                 room = result = np.concatenate([result, np.empty_like(result)], dtype=EVENT)
-            end = self.conduct(&line, rate, block.frame, block.frame + block_frames)
-            block.frames = <uint32_t>(end - block.frame)
-            events.count = 0
-            hits = Events(&room[count], 0, ANSWERS_PER_BLOCK)
-            self.play(&line, block.frame, end, &events)
-            drummer.process(&block)
-            for i in range(hits.count):
-                hits.items[i].frame += <uint32_t>block.frame
-            count += hits.count
-            block.frame = end
+            with nogil:
+                while block.frame <= frame_at(&line, own.end_beat):
+                    if room.shape[0] - count < ANSWERS_PER_BLOCK:
+                        break
+                    end = own.conduct(&line, rate, block.frame, block.frame + block_frames)
+                    block.frames = <uint32_t>(end - block.frame)
+                    events.count = 0
+                    hits = Events(&room[count], 0, ANSWERS_PER_BLOCK)
+                    own.play(&line, block.frame, end, &events)
+                    drummer.process(&block)
+                    for i in range(hits.count):
+                        hits.items[i].frame += <uint32_t>block.frame
+                    count += hits.count
+                    block.frame = end
         return result[:count].copy()
+
+
+cdef Score copy_of(Score score):
+    return Score(score.events.base, score.tempos.base, score.metres.base, score.end_beat)
 
 
 cdef void take_metre(Score score, Timeline* line) noexcept nogil:
