@@ -4,16 +4,18 @@ import ctypes
 import errno
 import os
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from ctypes import POINTER, c_char_p, c_int, c_uint32, c_ulong, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_int, c_uint32, c_ulong, c_void_p
 from functools import cache
 
 from livedrum._core.jack import FUNCTIONS, Callbacks
 
 AUDIO, MIDI = "32 bit float mono audio", "8 bit raw midi"
 INPUT, OUTPUT, PHYSICAL = 1, 2, 4
-NO_START_SERVER = 1
+NO_START_SERVER, SERVER_FAILED = 1, 0x10
+OPEN_TRIES = 5
 
 LIBRARY_NAMES = {
     "darwin": ("/usr/local/lib/libjack.0.dylib", "/opt/homebrew/lib/libjack.0.dylib"),
@@ -68,8 +70,17 @@ class JackClient:
     def open(cls, name: str) -> "JackClient | None":
         """None unless a server is running."""
         jack = library()
-        client = jack and jack.jack_client_open(name.encode(), NO_START_SERVER, None)
-        return cls(jack, client) if jack and client else None
+        status = c_int()
+        # A server refuses a name for a moment after the client that had it has gone.
+        for _ in range(OPEN_TRIES):
+            if not jack:
+                break
+            if client := jack.jack_client_open(name.encode(), NO_START_SERVER, byref(status)):
+                return cls(jack, client)
+            if status.value & SERVER_FAILED:
+                break
+            time.sleep(0.2)
+        return None
 
     @property
     def block(self) -> int:
