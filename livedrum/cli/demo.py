@@ -12,7 +12,7 @@ CUES = (
     (5, "drummer", "funk"),
     (9, "drummer", "half-time"),
     (9, "formula", "demo"),
-    (13, "formula", "none"),
+    (12, "formula", "none"),
 )
 # Sixteenths at the song's tempo, on the notes of A minor seventh.
 FORMULA = "(t*[4,6,8,6,7.127,6,4.757,6][t/1024&7]*1.719&255)*(1-t%1024/1200)"

@@ -188,3 +188,11 @@ def test_a_flood_of_midi_stops_nothing(driver):
         take = record(3.5, flood)
     assert take.hits()[-1, 0] > 3 * RATE
     assert np.abs(take.sound["out"][-4000:-500]).max() < 1e-3
+
+
+def test_the_drums_come_in_after_a_players_count_of_four():
+    beat = 20000
+    with playing("--driver", "jack", "--clock", "follow"):
+        take = record(3.6, bass_line(8, 2000, beat))
+    assert abs(take.hits()[0, 0] - 2000 - 4 * beat) <= 48
+    assert np.abs(off_grid(take.hits()[:, 0], 2000, beat // 4)).max() <= 48
