@@ -1,13 +1,12 @@
 """Songs that run in V8, in the one worker process that this process shares among them."""
 
 import os
-import subprocess
-import sys
 import threading
 from contextlib import suppress
 from itertools import count
 from queue import Empty, SimpleQueue
 
+from livedrum import processes
 from livedrum.bytebeat.v8_messages import PATIENCE_SECONDS, Render, Reply, Request, receive, send
 from livedrum.bytebeat.voice import Script
 from livedrum.errors import LivedrumError
@@ -24,13 +23,7 @@ class _Worker:
 
     def __init__(self) -> None:
         try:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "livedrum.bytebeat.v8_worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C is for livedrum to handle
-            )
+            self.process = processes.start("livedrum.bytebeat.v8_worker")
         except OSError as error:
             raise LivedrumError(f"cannot start V8 for the formula: {error.strerror}") from None
         self.owner = os.getpid()

@@ -11,6 +11,8 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
+from livedrum import processes
+
 if TYPE_CHECKING:
     from livedrum.session.session import Session
 
@@ -23,14 +25,7 @@ def show_if_possible(session: "Session", finished: Callable[[], bool]) -> str:
     named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
     if sys.platform not in ("darwin", "win32") and not named:
         return "there is no display"
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        text=True,
-        start_new_session=True,  # so that Ctrl-C is not taken for a failure of Qt's
-    ) as trial:
+    with processes.start(__name__) as trial:
         try:
             from livedrum.panel import window
 
@@ -46,11 +41,11 @@ def show_if_possible(session: "Session", finished: Callable[[], bool]) -> str:
     return ""
 
 
-def _verdict(trial: "subprocess.Popen[str]", finished: Callable[[], bool]) -> str:
+def _verdict(trial: "subprocess.Popen[bytes]", finished: Callable[[], bool]) -> str:
     lines: SimpleQueue[str] = SimpleQueue()
     pipe, deadline = trial.stdout, time.monotonic() + PATIENCE_SECONDS
     assert pipe
-    threading.Thread(target=lambda: lines.put(pipe.readline()), daemon=True).start()
+    threading.Thread(target=lambda: lines.put(os.fsdecode(pipe.readline())), daemon=True).start()
     while time.monotonic() < deadline:
         with suppress(Empty):
             return lines.get(timeout=0.05).strip() or "Qt would not start"

@@ -1,8 +1,6 @@
 """Runs a generator in a process of its own, where other people's code can do no harm."""
 
 import os
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,6 +9,7 @@ from typing import Any, get_type_hints
 
 import msgspec
 
+from livedrum import processes
 from livedrum.errors import LivedrumError
 from livedrum.pipes import ENVIRONMENT, Sender, received, standard_pipes
 
@@ -30,13 +29,7 @@ def apart(
     Raises Died if it crashes, or yields nothing for `patience` seconds.
     """
     shape = get_type_hints(task)["return"].__args__[0]
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=None if os.environ.get("LIVEDRUM_DEBUG") else subprocess.DEVNULL,
-        env=os.environ | ENVIRONMENT,
-    )
+    process = processes.start(__name__, ENVIRONMENT)
     assert process.stdin and process.stdout
     replies, hung = received(process.stdout, tuple[str, msgspec.Raw]), threading.Event()
 
