@@ -7,9 +7,10 @@ from itertools import count
 from queue import Empty, SimpleQueue
 
 from livedrum import processes
-from livedrum.bytebeat.v8_messages import PATIENCE_SECONDS, Render, Reply, Request, receive, send
+from livedrum.bytebeat.v8_messages import PATIENCE_SECONDS, Render, Reply, Request
 from livedrum.bytebeat.voice import Script
 from livedrum.errors import LivedrumError
+from livedrum.pipes import Sender, received
 
 _NO_ANSWER_SECONDS = 2 * PATIENCE_SECONDS + 1  # the worker's own watch acts before this
 
@@ -30,13 +31,13 @@ class _Worker:
         self.songs: dict[int, SimpleQueue[Reply | None]] = {}
         self.alive = True
         self.idle: threading.Timer | None = None
-        self._sending = threading.Lock()
+        assert self.process.stdin
+        self._sender, self._sending = Sender(self.process.stdin), threading.Lock()
         threading.Thread(target=self._listen, name="V8 replies", daemon=True).start()
 
     def send(self, request: Request) -> None:
-        assert self.process.stdin
         with self._sending, suppress(OSError, ValueError):  # the listener reports a death
-            send(self.process.stdin, request)
+            self._sender.send(request)
 
     def end(self) -> None:
         self.alive = False
@@ -44,7 +45,7 @@ class _Worker:
 
     def _listen(self) -> None:
         assert self.process.stdout
-        while reply := receive(self.process.stdout, Reply):
+        for reply in received(self.process.stdout, Reply):
             if replies := self.songs.get(reply.song):
                 replies.put(reply)
         with _lock:

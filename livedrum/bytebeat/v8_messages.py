@@ -1,15 +1,12 @@
 """What passes between livedrum and its V8 worker."""
 
-from typing import IO, TypeVar
-
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from livedrum.bytebeat.voice import Script
 
 MAX_FRAMES = 1 << 15  # in one reply
 PATIENCE_SECONDS = 4  # for a song to start, or to give its next few samples
 MAX_MEGABYTES = 700  # for the worker and all its songs
-T = TypeVar("T")
 
 
 class Render(Struct):
@@ -36,16 +33,3 @@ class Reply(Struct):
     paired: bool = False
     mistake: str = ""  # the error that every sample so far has thrown
     fault: str = ""  # why the song is stopped
-
-
-def send(pipe: IO[bytes], message: Struct) -> None:
-    data = msgpack.encode(message)
-    pipe.write(len(data).to_bytes(4, "little") + data)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes], kind: type[T]) -> T | None:
-    """None once the other side is gone."""
-    size = int.from_bytes(pipe.read(4), "little")
-    data = pipe.read(size)
-    return msgpack.decode(data, type=kind) if 0 < size == len(data) else None

@@ -30,10 +30,9 @@ from livedrum.bytebeat.v8_messages import (
     Render,
     Reply,
     Request,
-    receive,
-    send,
 )
 from livedrum.bytebeat.voice import Script
+from livedrum.pipes import Sender, received
 
 V8_FLAGS = (
     # The same sine and power as the block machine's, on every system.
@@ -47,14 +46,9 @@ PLAYER = Path(__file__).with_name("v8_player.js").read_text("utf-8")
 LOOPS = f"gave no sound for {PATIENCE_SECONDS} seconds, as in an endless loop, and was stopped"
 HOGS = "took too much memory, and was stopped"
 
-_replying = threading.Lock()
+reply = Sender(sys.stdout.buffer).send
 _busy: dict[int, float] = {}  # the songs that are running, and since when
 _ran: set[int] = set()  # since the last look at the memory
-
-
-def reply(message: Reply) -> None:
-    with _replying:
-        send(sys.stdout.buffer, message)
 
 
 class Song:
@@ -151,7 +145,7 @@ def main() -> None:
     threading.Thread(target=watch_and_end, daemon=True).start()
     init_mini_racer(flags=V8_FLAGS)
     songs: dict[int, SimpleQueue[Request]] = {}
-    while request := receive(sys.stdin.buffer, Request):
+    for request in received(sys.stdin.buffer, Request):
         if request.script:
             songs[request.song] = SimpleQueue()
             threading.Thread(target=serve, args=(request.song, songs[request.song])).start()
