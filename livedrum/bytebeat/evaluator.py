@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cache
 
+from livedrum.bytebeat.anatomy import parameters
 from livedrum.bytebeat.functions import COMPOSED, CONSTANTS, GLOBAL, MATH, METHODS, Functions
 from livedrum.bytebeat.graph import Term, is_true
 from livedrum.bytebeat.syntax import Node, Unsupported, parse
@@ -226,11 +227,11 @@ class Evaluator(Functions):
         self._calls += 1
         if self._calls > MAX_CALL_DEPTH:
             raise Unsupported("calls itself")
-        *parameters, body = arrow.children
-        names = [(node.children[0] if node.children else node).value for node in parameters]
+        *heads, body = arrow.children
+        names = parameters(arrow)
         own = {name: Variable(None) for name in names}
         scopes = (own, *scopes)
-        for place, (name, parameter) in enumerate(zip(names, parameters, strict=True)):
+        for place, (name, parameter) in enumerate(zip(names, heads, strict=True)):
             value = arguments[place] if place < len(arguments) else self.undefined
             if parameter.children:
                 value = self._or_default(value, parameter.children[1], scopes)

@@ -22,11 +22,12 @@ from livedrum.bytebeat.playback import MachineRun, Run, V8Run
 from livedrum.bytebeat.program import Program
 from livedrum.bytebeat.source import MAX_CHARACTERS, Source
 from livedrum.bytebeat.syntax import Node, Unsupported, tree_of
-from livedrum.errors import LivedrumError
+from livedrum.errors import LivedrumError, one_of
 from livedrum.recipe import Recipe
 
 MODES = ("bytebeat", "signed", "floatbeat", "funcbeat")
 DIALECTS = ("js", "c")
+USUAL_SETTINGS = {"mode": "bytebeat", "rate": 8000, "dialect": "js"}
 MIN_RATE, MAX_RATE = 1e-3, 1e39
 MAX_SAMPLES = 1 << 28  # in one call
 # A program is compiled for t below one of these: the lower, the faster.
@@ -56,7 +57,7 @@ class Formula:
 
     def __post_init__(self) -> None:
         text, mode, dialect = self.text.removeprefix("\ufeff"), self.mode, self.dialect
-        mode, dialect = _one_of(MODES, "mode", mode), _one_of(DIALECTS, "dialect", dialect)
+        mode, dialect = one_of("mode", str(mode), MODES), one_of("dialect", str(dialect), DIALECTS)
         if not isinstance(self.rate, Real) or not MIN_RATE <= float(self.rate) <= MAX_RATE:
             raise LivedrumError(f"the rate {self.rate!r} is not from {MIN_RATE:g} to {MAX_RATE:g}")
         rate = int(self.rate) if self.rate % 1 == 0 and self.rate < 2**53 else float(self.rate)
@@ -201,12 +202,6 @@ class _Reading:
         if self.compiled and key not in self._programs:
             self._programs[key] = self.compiled.program(*key)
         return self._programs.get(key)
-
-
-def _one_of(known: tuple[str, ...], noun: str, given: str) -> str:
-    if (word := str(given).strip().lower()) not in known:
-        raise LivedrumError(f"there is no {noun} {given!r}; there are: {', '.join(known)}")
-    return word
 
 
 def _span(start: int, count: int, most: int) -> tuple[int, int]:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from livedrum.bytebeat.breeding import FormulaBreeder, tree_to_breed
-from livedrum.bytebeat.formula import Formula
+from livedrum.bytebeat.formula import USUAL_SETTINGS, Formula
 from livedrum.bytebeat.printing import printed
 from livedrum.cli.arguments import between
 from livedrum.cli.bytebeat import FORMULA_HELP, add_formula_options, formula_from
@@ -96,10 +96,9 @@ def _rate(evolution: Evolution[Formula], ratings: list[float | None]) -> None:
 
 def _line(formula: Formula, args: argparse.Namespace) -> str:
     """A comment says what the line needs, beyond this command's own options, to sound the same."""
-    usual = {"mode": "bytebeat", "rate": 8000, "dialect": "js"}
     needs = [
         f"--{name} {getattr(formula, name)}"
-        for name, default in usual.items()
+        for name, default in USUAL_SETTINGS.items()
         if getattr(formula, name) != (getattr(args, name) or default)
     ]
     text = printed(formula.tree) if formula.on_machine else formula.link()

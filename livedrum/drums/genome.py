@@ -18,7 +18,7 @@ from livedrum.drums.form import Form, form_of
 from livedrum.drums.inputs import DEFAULT_INPUTS, Source, input_name, source_of
 from livedrum.drums.names import drum_name, note_of
 from livedrum.drums.plugin import build
-from livedrum.errors import LivedrumError
+from livedrum.errors import LivedrumError, one_of
 from livedrum.recipe import Recipe
 from livedrum.storage import PathLike
 
@@ -34,12 +34,6 @@ Genes = tuple[int, int, list[tuple[int, int, bool]], list[tuple[int, int, float,
 MAX_GROOVE_STEPS = 4096
 
 
-def _activation(text: str) -> str:
-    if (name := text.strip().lower()) not in ACTIVATIONS:
-        raise LivedrumError(f"there is no activation {text!r}; there are: {', '.join(ACTIVATIONS)}")
-    return name
-
-
 class Voice(Struct, frozen=True, forbid_unknown_fields=True):
     """One drum, and so one output of the network."""
 
@@ -53,7 +47,7 @@ class Voice(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         force_setattr(self, "drum", drum_name(self.drum))
-        force_setattr(self, "activation", _activation(self.activation))
+        force_setattr(self, "activation", one_of("activation", self.activation, ACTIVATIONS))
 
     @property
     def note(self) -> int:
@@ -71,7 +65,7 @@ class Node(Struct, frozen=True, array_like=True):
     activation: str
 
     def __post_init__(self) -> None:
-        force_setattr(self, "activation", _activation(self.activation))
+        force_setattr(self, "activation", one_of("activation", self.activation, ACTIVATIONS))
 
 
 class Link(Struct, frozen=True, array_like=True):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QTextCharFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit
 
-from livedrum.bytebeat.formula import DIALECTS, MODES, Formula
+from livedrum.bytebeat.formula import DIALECTS, MODES, USUAL_SETTINGS, Formula
 from livedrum.bytebeat.links import is_link
 from livedrum.bytebeat.source import FormulaError
 from livedrum.errors import LivedrumError
@@ -28,7 +28,7 @@ class Editor(QPlainTextEdit):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._session = desk, desk.session
-        self.settings: dict[str, Any] = {"mode": "bytebeat", "rate": 8000, "dialect": "js"}
+        self.settings: dict[str, Any] = dict(USUAL_SETTINGS)
         self.live = True
         self.remark = "", theme.DIM
         self._formula: Formula | None = None  # the latest that was shown or made here
