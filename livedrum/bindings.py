@@ -13,10 +13,11 @@ from livedrum.recipe import Parameter
 
 KINDS = {"note": 0x90, "cc": 0xB0, "program": 0xC0}
 GESTURES = ("tap", "double tap", "hold")
-# How each kind of encoder says "one step down".
-ENCODERS = {"encoder 127": 127, "encoder 63": 63, "encoder 65": 65}
-STYLES = ("button", "reversed", "knob", *ENCODERS)
-DRUM_CHANNEL = 10
+BUTTONS = ("button", "reversed")
+# Each is named for how it says "one step down".
+ENCODERS = ("encoder 127", "encoder 63", "encoder 65")
+STYLES = (*BUTTONS, "knob", *ENCODERS)
+PAD_CHANNEL = 10  # channels count from 1 here, as users do
 
 DOUBLE_TAP_SECONDS, HOLD_SECONDS = 0.35, 0.6
 # A continuous pedal wavers, so it is down past one value and up only past another.
@@ -73,12 +74,12 @@ class Binding(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     def messages(self) -> Iterator[tuple[int, int]]:
         """The status and first data byte of each message that it takes."""
         kind, number = self.control.split()
-        anywhere = [n for n in range(1, 17) if kind != "note" or n != DRUM_CHANNEL]
+        anywhere = [n for n in range(1, 17) if kind != "note" or n != PAD_CHANNEL]
         for channel in [self.channel] if self.channel else anywhere:
             yield KINDS[kind] | channel - 1, int(number)
 
     def clashes_with(self, other: "Binding") -> bool:
-        buttons = {self.style, other.style} <= {"button", "reversed"}
+        buttons = {self.style, other.style} <= {*BUTTONS}
         shared = {*self.messages()} & {*other.messages()}
         return bool(shared) and (self.gesture == other.gesture or not buttons)
 
@@ -129,9 +130,9 @@ class Controls:
     def hear(self, heard: Heard) -> None:
         bound = self._by_message.get(heard.message, [])
         for binding in bound:
-            if binding.style not in ("button", "reversed"):
+            if binding.style not in BUTTONS:
                 self._turn(binding, heard)
-        if buttons := tuple(each for each in bound if each.style in ("button", "reversed")):
+        if buttons := tuple(each for each in bound if each.style in BUTTONS):
             self._push(buttons, heard)
 
     def thinned(self, batch: list[Heard]) -> list[Heard]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from livedrum._core.plugin import EVENT
+from livedrum.midifile import NOTE_ON
 from livedrum.song import Song
 
 BPM = 120
@@ -38,6 +39,7 @@ def demo_song() -> Song:
         for beat, length in CHORUS_CHORDS if chorus else VERSE_CHORDS:
             notes += [(4 * bar + beat, length, CHORDS, note, velocity - 14) for note in chord]
     events = [
-        (beat, length, 0, 0, 0x90 | part, note, force) for beat, length, part, note, force in notes
+        (beat, length, 0, 0, NOTE_ON | part, note, force)
+        for beat, length, part, note, force in notes
     ]
     return Song.from_events(np.array(events, EVENT), [(0, BPM)], [(0, 4, 4)], "Demo")

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from livedrum.bindings import DOWN, DRUM_CHANNEL, KINDS, Binding, Heard
+from livedrum.bindings import DOWN, KINDS, PAD_CHANNEL, Binding, Heard
 
 SUSTAIN, MPE_TIMBRE = 64, 74
 # Bank select, data entry and parameter numbers, which come with other things; and mode messages.
@@ -30,7 +30,7 @@ class Learner:
             return
         first = self._moves[0] if self._moves else None
         if heard.kind == KINDS["note"]:
-            if heard.channel != 1 and heard.channel != DRUM_CHANNEL:
+            if heard.channel != 1 and heard.channel != PAD_CHANNEL:
                 shaped = first and (first.number, first.channel) == (MPE_TIMBRE, heard.channel)
                 self._expressive.add(heard.channel)
                 self._moves = [] if shaped else self._moves

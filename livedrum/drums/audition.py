@@ -10,6 +10,7 @@ from livedrum._core.plugin import EVENT
 from livedrum._core.score import Score
 from livedrum.drums.genome import Drummer, Hits
 from livedrum.drums.plugin import build
+from livedrum.midifile import NOTE_ON
 from livedrum.song import DRUM_CHANNEL, Song
 
 REMEMBERED = 256  # drummers, whose hits an audition keeps
@@ -42,7 +43,7 @@ def silence(bars: int, metre: tuple[int, int] = (4, 4), bpm: float = 120) -> Son
     """A song with no band, for a drummer to play to its conductors alone."""
     mark = np.zeros(1, EVENT)  # a song lasts until its last note
     mark["beat"], mark["data1"], mark["data2"] = bars * 4 * metre[0] / metre[1] - 1 / 32, 1, 1
-    mark["status"] = 0x90 | DRUM_CHANNEL
+    mark["status"] = NOTE_ON | DRUM_CHANNEL
     return Song.from_events(mark, [(0, bpm)], [(0, *metre)], "Drums")
 
 

@@ -1,5 +1,6 @@
 """Plays notes from the computer's keys."""
 
+from livedrum.midifile import NOTE_OFF, NOTE_ON
 from livedrum.session.session import Session
 from livedrum.song import DRUM_CHANNEL
 
@@ -23,12 +24,12 @@ class Piano:
         if key < 128 and chr(key) in KEYS and key not in self.held:
             channel, first = (DRUM_CHANNEL, KICK) if self.pads else (0, self.first_note)
             self.held[key] = channel, first + KEYS.index(chr(key))
-            self._session.send_midi(0x90 | channel, self.held[key][1], VELOCITY)
+            self._session.send_midi(NOTE_ON | channel, self.held[key][1], VELOCITY)
 
     def release(self, key: int) -> None:
         if key in self.held:
             channel, note = self.held.pop(key)
-            self._session.send_midi(0x80 | channel, note, 0)
+            self._session.send_midi(NOTE_OFF | channel, note, 0)
 
     def release_all(self) -> None:
         for key in [*self.held]:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 
 from livedrum._core.limbs import FAMILIES, family
 from livedrum._core.messages import REPORT, News
+from livedrum.midifile import NOTE_ON
 from livedrum.panel import theme
 from livedrum.panel.controls import Drawn
 from livedrum.panel.desk import Desk
@@ -40,7 +41,7 @@ def marks_of(reports: Reports) -> Marks:
     marks = np.column_stack(
         [reports["beat"], ends, reports["data1"], reports["data2"], voice, drum]
     )
-    return np.asarray(marks[(reports["status"] >= 0x90) & (reports["data2"] > 0)], np.float64)
+    return np.asarray(marks[(reports["status"] >= NOTE_ON) & (reports["data2"] > 0)], np.float64)
 
 
 class Roll(Drawn):
@@ -50,7 +51,7 @@ class Roll(Drawn):
         self.setToolTip(
             theme.tip("Above, the notes that the drummer hears. Below, what it answers.")
         )
-        self.marks = self._lap = self._earlier = np.empty((0, 6))
+        self.marks = self._earlier = np.empty((0, 6))
         self._reports: Reports = np.empty(0, REPORT)
         self._waiting = False
         self._beat = 0.0

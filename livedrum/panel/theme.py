@@ -26,8 +26,6 @@ QMenu {{ background: {RAISED}; border: 1px solid {LINE}; padding: 4px; menu-scro
 QMenu::item {{ padding: 4px 20px 4px 8px; }}
 QMenu::item:selected {{ background: {LINE}; }}
 QMenu::item:disabled {{ color: {DIM}; }}
-QListWidget, QScrollArea {{ background: transparent; border: none; outline: none; }}
-QListWidget::item:selected:focus {{ border: 1px solid {TEXT}; }}
 QPlainTextEdit, QLineEdit {{ background: {WELL}; border: 1px solid {RAISED}; border-radius: 5px; }}
 QPlainTextEdit:focus, QLineEdit:focus {{ border-color: {DIM}; }}
 QScrollBar:vertical {{ background: transparent; width: 8px; }}
