@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from livedrum.errors import LivedrumError
@@ -27,3 +28,15 @@ def between(kind: type[N], low: float, high: float) -> Callable[[str], N]:
         raise argparse.ArgumentTypeError(f"{text!r} is not a {noun} from {low:.10g} to {high:.10g}")
 
     return convert
+
+
+def listed(text: str) -> list[str]:
+    """An argument type for names with commas between."""
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def drummer_file(text: str) -> Path:
+    """An argument type that keeps a slip from writing a drummer over a song."""
+    if not text.lower().endswith(".json"):
+        raise argparse.ArgumentTypeError(f"{text!r} should end in .json")
+    return Path(text)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from livedrum.cli.arguments import between
+from livedrum.cli.arguments import between, listed
 from livedrum.cli.plugins import add_plugin_options
 from livedrum.drums.audition import Audition, silence
 from livedrum.drums.form import count_in, form_of, rebarred
@@ -23,10 +23,6 @@ INPUTS_HELP = (
     "with commas between: low, middle, high, busy, 'channel N', 'track N', scaffold (all of the"
     " song's parts), song, phrase, bar, beat, 'pattern 1 1 2'"
 )
-
-
-def listed(text: str) -> list[str]:
-    return [word.strip() for word in text.split(",") if word.strip()]
 
 
 def _metre(text: str) -> tuple[int, int]:

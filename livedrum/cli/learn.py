@@ -1,17 +1,10 @@
 """`livedrum learn`: makes a drummer from the bars of a song that have drums."""
 
 import argparse
-from pathlib import Path
 
+from livedrum.cli.arguments import drummer_file
 from livedrum.drums.learning import learn
 from livedrum.song import Song
-
-
-def drummer_file(text: str) -> Path:
-    """An argument type that keeps a slip from writing a drummer over a song."""
-    if not text.lower().endswith(".json"):
-        raise argparse.ArgumentTypeError(f"{text!r} should end in .json")
-    return Path(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

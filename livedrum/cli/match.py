@@ -6,9 +6,8 @@ from contextlib import suppress
 from msgspec.structs import replace
 from tqdm import tqdm
 
-from livedrum.cli.arguments import between
-from livedrum.cli.drums import INPUTS_HELP, listed
-from livedrum.cli.learn import drummer_file
+from livedrum.cli.arguments import between, drummer_file, listed
+from livedrum.cli.drums import INPUTS_HELP
 from livedrum.drums.matching import MAX_POPULATION, Match
 from livedrum.song import Song
 from livedrum.storage import replacing

@@ -11,10 +11,10 @@ from livedrum.errors import LivedrumError
 from livedrum.panel import theme
 from livedrum.panel.controls import Button
 from livedrum.panel.desk import Desk
+from livedrum.panel.files import ask_for_file
 from livedrum.panel.listing import Entry, Listing
 from livedrum.panel.piano import Piano
 from livedrum.panel.ports import Ports
-from livedrum.panel.song import ask_for_file
 from livedrum.panel.theme import card, heading, row
 from livedrum.plugins import catalogue, description
 from livedrum.session.chains import INSTRUMENT_LANES, LANES

@@ -10,7 +10,7 @@ from livedrum.panel import theme
 from livedrum.panel.controls import Button, Choice, Words
 from livedrum.panel.desk import Desk
 from livedrum.panel.fader import Fader
-from livedrum.panel.song import ask_for_file
+from livedrum.panel.files import ask_for_file
 from livedrum.plugins.description import Control
 from livedrum.session.hosted import Hosted
 

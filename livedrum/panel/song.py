@@ -1,16 +1,16 @@
 """The song that plays as the band: opening one, where it has got to, and its loop."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
-from PySide6.QtWidgets import QFileDialog, QLayout, QWidget
+from PySide6.QtWidgets import QLayout
 
 from livedrum.panel import theme
 from livedrum.panel.controls import Button, Control
 from livedrum.panel.desk import Desk
+from livedrum.panel.files import ask_for_file
 from livedrum.panel.theme import colour, plate, write
 
 Key = Qt.Key
@@ -33,18 +33,6 @@ def song_row(desk: Desk) -> QLayout:
         Button(desk, "Eject", "Ctrl+E", eject, "Takes the song away"),
         gap=4,
     )
-
-
-def ask_for_file(
-    parent: QWidget, title: str, kinds: str | None, take: Callable[[str], object]
-) -> None:
-    """Or, with None for `kinds`, for a folder."""
-    dialog, modes = QFileDialog(parent, title), QFileDialog.FileMode
-    dialog.setNameFilters([*filter(None, (kinds, "All files (*)"))])
-    dialog.setFileMode(modes.Directory if kinds is None else modes.ExistingFile)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.fileSelected.connect(take)
-    dialog.show()  # not modal: panic must stay within reach
 
 
 class SongStrip(Control):
