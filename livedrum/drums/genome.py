@@ -222,7 +222,9 @@ class Drummer(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_field
     @property
     def hears_drums(self) -> bool:
         """Whether a file's own drums can be among its inputs."""
-        return any(name == "channel 10" or name.startswith("track") for name in self.inputs)
+        return any(
+            its == source_of("channel 10") or its.kind == "track" for its in self.sources.values()
+        )
 
     def play(
         self, song: "Song", seed: int = 0, metres: ArrayLike | None = None, **controls: float

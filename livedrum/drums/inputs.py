@@ -45,7 +45,7 @@ def source_of(name: str) -> Source:
         return _pattern(rest.split())
     if kind in ("channel", "track"):
         most = 16 if kind == "channel" else 65536
-        if not (rest.isdecimal() and 1 <= int(rest[:9]) <= most):
+        if not (rest.isdecimal() and len(rest) < 10 and 1 <= int(rest) <= most):
             raise LivedrumError(f"the input {name!r} needs a number from 1 to {most}")
         return Source(kind, int(rest) - 1)
     raise LivedrumError(

@@ -25,7 +25,7 @@ def note_of(drum: str | int) -> int:
     """Of a name in any letter case, such as "open hat" or "open-hat", or of a note's number."""
     name = " ".join(str(drum).lower().replace("-", " ").replace("_", " ").split())
     number = name.removeprefix("note ")
-    if number.isdecimal() and 0 < int(number[:9]) < 128:
+    if number.isdecimal() and len(number) < 10 and 0 < int(number) < 128:
         return int(number)
     if name not in NOTES:
         raise LivedrumError(

@@ -5,6 +5,7 @@ import pytest
 
 from livedrum import Drummer, LivedrumError
 from livedrum.drums.audition import silence
+from livedrum.drums.founding import starting_point
 from tests.drums.band import KICK, PRESETS, SNARE, beats_of, rock
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "drummer-1.json"
@@ -40,6 +41,8 @@ def test_a_file_as_people_save_it_plays_the_same(tmp_path):
         ({"swung": 1}, "unknown field `swung`"),
         ({"inputs": ["bass"]}, "no input 'bass'"),
         ({"inputs": ["pattern 1 nan"]}, "a pattern is"),
+        ({"inputs": ["channel 00000000199"]}, "needs a number from 1 to 16"),
+        ({"fill": ["0000000365"]}, "no drum '0000000365'"),
         ({"voices": []}, '"voices" has 0 entries'),
         ({"voices": [{"drum": "gong"}]}, r"no drum 'gong'.*voices\[0\]"),
         ({"voices": [{"drum": "kick"}, {"drum": "36"}]}, "'kick' is listed twice"),
@@ -55,3 +58,8 @@ def test_a_damaged_drummer_gets_a_line_that_names_the_file_and_the_fault(change,
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(LivedrumError, match=rf"bad\.json.*{message}"):
         Drummer.load(path)
+
+
+def test_a_drummer_hears_the_files_drums_however_their_channel_is_spelled():
+    names = ("Channel:10", "channel 010", "track 2", "channel 1")
+    assert [starting_point(rock(), [name]).hears_drums for name in names] == [True] * 3 + [False]
