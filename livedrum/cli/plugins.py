@@ -2,8 +2,10 @@
 
 import argparse
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from livedrum.cli.terminal import printable
 from livedrum.errors import LivedrumError
 
 if TYPE_CHECKING:
@@ -72,7 +74,7 @@ def list_all() -> None:
     except LivedrumError as error:
         print(f"{error}.")
     if fonts := sorted(path for folder in FONT_FOLDERS for path in glob(f"{folder}/*.sf[23]")):
-        print("SoundFonts", *fonts, sep="\n  ")
+        print_under("SoundFonts", fonts)
 
 
 def list_plugins(listings: "list[Listing]") -> None:
@@ -80,9 +82,9 @@ def list_plugins(listings: "list[Listing]") -> None:
     for kind, heading in HEADINGS.items():
         usable = [each for each in listings if each.kind == kind and not each.problem]
         if usable:
-            print(heading, *(f"{each.title:{width}}  {each.source}" for each in usable), sep="\n  ")
+            print_under(heading, (f"{each.title:{width}}  {each.source}" for each in usable))
     if refused := [f"{each.title} {each.problem}" for each in listings if each.problem]:
-        print("Cannot be loaded", *refused, sep="\n  ")
+        print_under("Cannot be loaded", refused)
 
 
 def show(description: "Description") -> None:
@@ -92,7 +94,8 @@ def show(description: "Description") -> None:
     listing = description.listing
     lanes = f" for the {', '.join(description.lanes)}" if listing.kind == "instrument" else ""
     maker = f", by {listing.maker}" if listing.maker else ""
-    print(f"{listing.title}: {listing.kind}{lanes}{maker}\n{listing.source}")
+    print(printable(f"{listing.title}: {listing.kind}{lanes}{maker}"))
+    print(printable(listing.source))
     whole = description.format == "soundfont"
     rows = {
         "Controls": [
@@ -112,15 +115,20 @@ def show(description: "Description") -> None:
     for heading, lines in rows.items():
         if lines:
             width = max(len(key) for key, _ in lines)
-            print(heading, *(f"{key:{width}}  {text}".strip() for key, text in lines), sep="\n  ")
+            print_under(heading, (f"{key:{width}}  {text}".strip() for key, text in lines))
 
 
 def range_of(control: "Control", whole: bool) -> str:
     if control.style == "menu":
         choices = [f"{value:g} {label}" for value, label in control.choices]
         if whole:
-            return "".join(f"\n    {choice}" for choice in choices)
+            return "".join(f"\n    {printable(choice)}" for choice in choices)
         more = ", ..." * (len(choices) > MOST_CHOICES)
         return f"{', '.join(choices[:MOST_CHOICES])}{more}; usually {control.default:g}"
     limits = f"{control.low:g} to {control.high:g} {control.unit}".strip()
     return f"{limits}, usually {control.default:g}"
+
+
+def print_under(heading: str, entries: Iterable[str]) -> None:
+    """An entry may have several lines."""
+    print(heading, *("\n".join(map(printable, each.split("\n"))) for each in entries), sep="\n  ")

@@ -76,3 +76,10 @@ def test_a_damaged_font_is_named(font, tmp_path, length, message):
     (path := tmp_path / "Bad.SF2").write_bytes(font.read_bytes()[:length])
     with pytest.raises(LivedrumError, match=f"Bad.SF2 is {message}"):
         choose([str(path)])
+
+
+def test_a_fonts_names_cannot_steer_the_terminal(command, tmp_path):
+    table = b"phdr" + (76).to_bytes(4, "little") + b"Gong\x1b[2J".ljust(76, b"\0")
+    path = tmp_path / "gongs.sf2"
+    path.write_bytes(b"RIFF\0\0\0\0sfbkLIST\x58\0\0\0pdta" + table)
+    assert "\n    0 0:0 Gong [2J\n" in command("plugins", path).stdout
