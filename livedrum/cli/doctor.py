@@ -28,7 +28,9 @@ Found = dict[str, Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--driver", choices=("pyo", "jack"), default="pyo", help="for the tone")
+    parser.add_argument(
+        "--driver", type=str.lower, choices=("pyo", "jack"), default="pyo", help="for the tone"
+    )
     parser.add_argument("--device", default="", metavar="NAME", help="for the tone")
     parser.add_argument("--no-tone", action="store_true")
 

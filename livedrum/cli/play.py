@@ -3,6 +3,7 @@
 import argparse
 import math
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from livedrum.cli.arguments import between
@@ -12,6 +13,7 @@ from livedrum.cli.terminal import Terminal
 
 if TYPE_CHECKING:
     from livedrum.session.session import Session
+    from livedrum.song import Song
 
 SET_OPTIONS = (
     *("instruments", "effects"),
@@ -58,7 +60,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--bpm", type=between(float, 20, 400), metavar="N", help="default: the drummer's")
     add("--metre", "--meter", metavar="6/8", help="default: the drummer's")
     add("--clock", type=str.lower, choices=("internal", "midi", "jack", "follow"))
-    add("--sync", choices=("both", "tempo", "transport"), help="what to take from a MIDI clock")
+    add(
+        "--sync",
+        type=str.lower,
+        choices=("both", "tempo", "transport"),
+        help="what to take from a MIDI clock",
+    )
     add(
         "--offset",
         type=between(float, -250, 250),
@@ -137,7 +144,7 @@ def options_of(args: argparse.Namespace) -> dict[str, Any]:
     return options
 
 
-def begin(session: "Session", args: argparse.Namespace, song: Any) -> None:
+def begin(session: "Session", args: argparse.Namespace, song: "Song | None") -> None:
     from livedrum.session.sets import Set
 
     if args.bindings:
@@ -164,7 +171,7 @@ def lesson(session: "Session", text: str) -> tuple[str, float | str | None, str]
     return wanted.action, value, wanted.gesture
 
 
-def show(session: "Session", terminal: Terminal, finished: Any, panel: bool) -> None:
+def show(session: "Session", terminal: Terminal, finished: Callable[[], bool], panel: bool) -> None:
     if panel:
         from livedrum.panel.display import show_if_possible
 
