@@ -11,9 +11,10 @@ from livedrum.panel.cards import Grid
 from livedrum.panel.controls import Button
 from livedrum.panel.desk import Desk
 from livedrum.panel.editor import Editor
+from livedrum.panel.gallery import Gallery
 from livedrum.panel.measures import Features, ReportSheet
 from livedrum.panel.piano import Piano
-from livedrum.panel.pictures import FormulaCard, Gallery, PlayingPicture
+from livedrum.panel.pictures import FormulaCard, PlayingPicture
 from livedrum.panel.theme import card, column, heading, row
 
 MOST_CARDS = 8

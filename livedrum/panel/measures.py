@@ -16,7 +16,7 @@ from livedrum.panel import theme
 from livedrum.panel.brood import Brood
 from livedrum.panel.controls import Button, Drawn
 from livedrum.panel.desk import Desk
-from livedrum.panel.pictures import affordable_seconds
+from livedrum.panel.gallery import affordable_seconds
 from livedrum.panel.theme import colour, font, write
 from livedrum.report import Report, Row
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 from livedrum import Formula
 from livedrum._core.messages import Lane
 from livedrum.bytebeat.features import features
-from livedrum.panel import pictures
+from livedrum.panel import gallery, pictures
 from livedrum.panel.cards import Card
 from livedrum.panel.editor import MOST_CHARACTERS
 from livedrum.panel.measures import Features, ReportSheet
@@ -73,7 +73,7 @@ def test_a_click_on_a_picture_plays_that_candidate_from_there(user):
     user.until(lambda: len(view.gallery.pictures) == 4)
     card = user.all(Card)[2]
     left = card.body.left() + pictures.NAMES
-    user.click(card, x=left + round((card.body.right() - left) * 20 / pictures.SECONDS))
+    user.click(card, x=left + round((card.body.right() - left) * 20 / gallery.SECONDS))
     user.until(lambda: playing(user) == card.candidate.genome and status.formula_seconds > 19.5)
     assert status.formula_seconds < 24
     user.until(lambda: {picture.start for picture in view.gallery.pictures.values()} == {16})
@@ -97,16 +97,16 @@ def test_the_report_follows_the_ratings_and_is_saved(user, data_folder):
 
 
 def test_the_spectrogram_shows_a_tone_at_its_pitch_and_time(display):
-    picture = pictures.picture_of(Formula("t<64000?0:sin(t*PI/10)", "floatbeat"), 0)  # 400 Hz
+    picture = gallery.picture_of(Formula("t<64000?0:sin(t*PI/10)", "floatbeat"), 0)  # 400 Hz
     strip = picture.strips[1]
     light = np.frombuffer(strip.constBits(), np.uint8).reshape(strip.height(), -1, 4).sum(axis=2)
     assert (light.max(axis=0) > light.min()).argmax() / strip.width() == pytest.approx(
         0.25, abs=0.01
     )
-    assert light[:, -1].argmax() == pytest.approx(pictures.ROWS / 2, abs=1.5)
+    assert light[:, -1].argmax() == pytest.approx(gallery.ROWS / 2, abs=1.5)
 
 
 @pytest.mark.parametrize("rate", [0.001, 1, 7, 100, 192000, 1e9, 1e30])
 def test_any_rate_gives_a_picture_or_a_reason(display, rate):
-    picture = pictures.picture_of(Formula("[t,t>>1]", rate=rate), 8)
+    picture = gallery.picture_of(Formula("[t,t>>1]", rate=rate), 8)
     assert picture.problem or len(picture.strips) == 3
