@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -98,6 +99,8 @@ def record(seconds, script=(), sound=("out",), cues=(), keyboard=None):
     @sender.set_process_callback
     def send(block):
         source.clear_buffer()
+        if done.is_set():
+            raise jack.CallbackExit
         start = now(sender)
         while waiting and waiting[0][0] < start + block:
             frame, data = waiting.popleft()
@@ -108,6 +111,8 @@ def record(seconds, script=(), sound=("out",), cues=(), keyboard=None):
     @recorder.set_process_callback
     def receive(block):
         start = now(recorder)
+        if done.is_set():
+            raise jack.CallbackExit
         if start + block > frames:
             done.set()
         elif start >= 0:
@@ -143,4 +148,7 @@ def record(seconds, script=(), sound=("out",), cues=(), keyboard=None):
             assert done.wait(3 * seconds + 10), "the JACK server stalled"
         finally:
             gc.enable()
+            # Closing a client cancels its thread, which must not be holding the GIL by then.
+            done.set()
+            time.sleep(0.1)
     return take
