@@ -7,8 +7,7 @@ from livedrum._core.plugin cimport DRUM_CHANNEL, NOTE_OFF, NOTE_ON, Block, Event
 from livedrum._core.ring cimport Ring
 
 cdef double NOTE_SECONDS = 0.05
-# Two strikes closer than this are one, as when a DAW's loop ends on the beat on which it begins.
-cdef double FLAM_SECONDS = 0.005
+cdef double FLAM_SECONDS = 0.005  # two strikes closer than this are one
 
 
 cdef class Outlet:
@@ -26,11 +25,17 @@ cdef class Outlet:
         cdef int note = self.note_of[hit.data1 & 127]
         cdef int status = NOTE_ON | self.channel
         cdef Message message = Message(frame, DRUMS_PORT, 0, status, note, hit.data2)
-        if self.muted or note < 0 or frame - self.notes[note].on_frame < self.flam_frames:
+        cdef uint32_t lap = block.timeline.lap
+        if self.muted or note < 0:
+            return False
+        # We hear of a DAW's loop a few blocks late, when the beat that ends it has been struck.
+        if frame - self.notes[note].on_frame < (
+            self.flam_frames if self.notes[note].lap == lap else self.note_frames
+        ):
             return False
         self.end_notes(block, frame + 1, kit)
         self.end_note(block, note, frame, kit)
-        self.notes[note] = Sounding(frame, status, hit.data1, hit.data2)
+        self.notes[note] = Sounding(frame, lap, status, hit.data1, hit.data2)
         self.sounding += 1
         self.outbox.push(&message)
         add_event(kit, hit)

@@ -1,6 +1,6 @@
 # Where hits become whole notes, for the kit and the `drums` port.
 
-from libc.stdint cimport int16_t, int64_t, uint8_t
+from libc.stdint cimport int16_t, int64_t, uint8_t, uint32_t
 
 from livedrum._core.plugin cimport Block, Event, Events
 from livedrum._core.ring cimport Ring
@@ -8,6 +8,7 @@ from livedrum._core.ring cimport Ring
 
 cdef struct Sounding:
     int64_t on_frame
+    uint32_t lap
     uint8_t status  # of its note-on at the port; 0 once it has ended
     uint8_t drum
     uint8_t velocity

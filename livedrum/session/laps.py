@@ -11,6 +11,10 @@ from livedrum._core.plugin import EVENT
 from livedrum.session.status import Reports
 from livedrum.song import DRUM_CHANNEL, DRUMMER, Song
 
+# We hear of a DAW's loop a few blocks late: what is struck meanwhile belongs to the next lap.
+OVERRUN_FRAMES, OVERRUN_BEATS = 4096, 0.2
+GUESS_BEATS = 0.25  # a DAW that sends no pulses while it is stopped has no tempo until they come
+
 
 def song_of(reports: Reports) -> Song:
     """Lays the laps end to end. The first keeps its own bar numbers, so that it lines up with the
@@ -37,11 +41,17 @@ def song_of(reports: Reports) -> Song:
         metres.append((start, int(lap["data1"][0]), int(lap["data2"][0])))
         for change in lap[lap["news"] == News.NEW_METRE]:
             metres.append((float(change["beat"]), int(change["data1"]), int(change["data2"])))
-        for place, change in enumerate(lap[lap["news"] == News.NEW_TEMPO]):
+        changes = lap[lap["news"] == News.NEW_TEMPO]
+        guesses = np.count_nonzero(changes["beat"][1:] < changes["beat"][:1] + GUESS_BEATS)
+        for place, change in enumerate(changes[guesses:]):
             tempos.append((float(change["beat"]) if place else start, float(change["value"])))
         notes.append(lap[lap["status"] >= 0x80])
         origin, bar = metres[-1][0], 4 * metres[-1][1] / metres[-1][2]
-        end = origin + bar * (math.floor((ons["beat"].max() + shift - origin) / bar + 1e-6) + 1)
+        beats = ons["beat"] + shift - origin
+        if (following := edges[number + 1]) < len(reports):
+            before_jump = reports["frame"][following] - ons["frame"]
+            beats[(before_jump >= 0) & (before_jump < OVERRUN_FRAMES)] -= OVERRUN_BEATS
+        end = origin + bar * (math.floor(max(0, beats.max()) / bar + 1e-6) + 1)
         cut = ons[ons["news"] == News.SUNG]  # a loop's end lets go of the band's notes
         cut = cut[np.unique(cut[["status", "data1"]], return_index=True)[1]]
         cut["beat"], cut["status"] = end, cut["status"] & 0x8F

@@ -3,6 +3,7 @@ import pytest
 
 from livedrum._core.messages import Clock, Entry, News, Order, Port, Slots
 from livedrum.drums.plugin import PARAMETERS
+from livedrum.session.laps import song_of
 from tests.rig import BEAT, KICK, RATE, SNARE, Rig, note, pulses
 
 START, CONTINUE, STOP, PULSE = (0xFA,), (0xFB,), (0xFC,), (0xF8,)
@@ -114,6 +115,27 @@ def test_each_lap_of_a_daws_loop_gets_the_same_drums(stops, notes_early):
     laps = [hits[(hits["frame"] - 1000) // lap == n][["beat", "data1", "data2"]] for n in range(3)]
     assert laps[0].tolist() == laps[1].tolist() == laps[2].tolist() != []
     assert np.array_equal((hits["frame"] - 1000) % lap, (hits["beat"] - 64) * BEAT)
+
+
+@pytest.mark.parametrize("late", [0, 128, 256, 2048])
+def test_a_loop_that_we_hear_of_late_doubles_no_hit_and_adds_no_bar_to_the_take(late):
+    lap, script = 8 * BEAT, [(500, position(256)), (600, CONTINUE)]
+    script += [(1000 + n * lap + late - 1, position(256)) for n in (1, 2)]
+    for n, (at, pulse) in enumerate(pulses(24 * 8 * 3)):
+        lap_start = 1000 + (at - 1000) // lap * lap
+        script.append((max(at, lap_start + late) if n >= 24 * 8 else at, pulse))
+    rig = follower().play(1000 + 3 * lap - 300, script)
+    assert np.diff(rig.hits(KICK)["frame"]).min() > BEAT / 8
+    drums = song_of(rig.reports).drums
+    snares = drums["beat"][drums["pitch"] == SNARE]
+    assert set(range(65, 88, 2)) <= set(snares.tolist())
+    assert drums["beat"].max() < 88
+
+
+def test_a_take_has_the_daws_tempo_from_bar_one_though_no_pulse_came_before_the_start():
+    script = [(500, position(256)), (600, CONTINUE), *pulses(96, period=800)]
+    rig = follower().play(96 * 800, script)
+    assert song_of(rig.reports).tempos.round(1).tolist() == [[0, 150]]
 
 
 def test_a_late_note_adds_no_late_hit_under_an_outside_clock():
