@@ -21,6 +21,7 @@ class Learner:
     def __init__(self, wanted: Binding, turns: bool, sustain: bool = False) -> None:
         self.wanted, self._turns = wanted, turns
         self._never = NEVER if sustain else NEVER | {SUSTAIN}
+        self.passed_over_sustain = False
         self._moves: list[Heard] = []
         self._expressive: set[int] = set()  # channels on which an MPE keyboard shapes a note
         self._result: Binding | None = None
@@ -41,7 +42,9 @@ class Learner:
                 self._result = self._binding("note", heard, "button", anywhere=bool(shaped))
         elif heard.kind == KINDS["program"] and not self._turns:
             self._result = self._binding("program", heard, "button")
-        elif heard.kind == KINDS["cc"] and heard.number not in self._never:
+        elif heard.kind == KINDS["cc"] and heard.number in self._never:
+            self.passed_over_sustain |= heard.number == SUSTAIN
+        elif heard.kind == KINDS["cc"]:
             if heard.number == MPE_TIMBRE and heard.channel in self._expressive:
                 return
             if not first or (heard.status, heard.number) == (first.status, first.number):

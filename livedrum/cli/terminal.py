@@ -22,6 +22,16 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
+def fitted(line: str, width: int) -> str:
+    """The labels give way first, then the middle: the end may say why nothing is heard."""
+    if len(line) > width:
+        line = line.replace("  drummer: ", "  ", 1).replace("  formula: ", "  ", 1)
+    parts = line.split("  ")
+    while len(parts) > 2 and len("  ".join(parts)) > width:
+        del parts[1]
+    return "  ".join(parts)[:width]
+
+
 class Terminal:
     """From its making, Ctrl-C and a kill ask politely: they set `ending`."""
 
@@ -47,7 +57,7 @@ class Terminal:
             place = f"bar {now.bar + 1}.{now.count}" if now.running else "stopped"
             line = f"{place}  {now.bpm:.0f} BPM  {state}"
             if self._live:
-                self._line = line[: shutil.get_terminal_size().columns - 1]
+                self._line = fitted(line, shutil.get_terminal_size().columns - 1)
                 self._write(CLEAR_LINE + self._line)
             elif state != last:
                 self._write(line + "\n")

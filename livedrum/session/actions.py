@@ -1,5 +1,6 @@
 """Everything that a key, a pedal, the panel or a script can ask for, other than a parameter."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -86,6 +87,7 @@ def metre(request: Request) -> None:
 
 def cue(number: int, request: Request) -> None:
     request.order(Order.CONTROL, Slots.DRUMMER_SLOT, Entry.PLAYING, number, value=1)
+    request.session.status.ending_at = time.monotonic() if number == ENDING else -math.inf
 
 
 def record(request: Request) -> None:

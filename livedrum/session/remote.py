@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from livedrum.session.session import Session
 
 CONTROLS = int(Role.CONTROLS)
+SUSTAIN_REFUSED = (
+    "That is the sustain pedal. To learn it, allow it in the right-click menu, "
+    "or with --learn-sustain."
+)
 
 
 class Remote:
@@ -25,6 +29,7 @@ class Remote:
     def __init__(self, session: "Session", notices: Notices) -> None:
         self._session = session
         self.bindings: tuple[Binding, ...] = ()
+        self._warned: Learner | None = None
         self._quick = Desk(Controls(self), notices)
         self._slow = Desk(Controls(self), notices, session.lock, self._tick)
 
@@ -108,7 +113,11 @@ class Remote:
         self._slow.close()
 
     def _tick(self, seconds: float) -> None:
-        if self._slow.learner and (learned := self._slow.learner.tick(seconds)):
+        learner = self._slow.learner
+        if learner and learner.passed_over_sustain and learner is not self._warned:
+            self._warned = learner
+            self._session.tell(SUSTAIN_REFUSED)
+        if learner and (learned := learner.tick(seconds)):
             self.learn(None)
             self.bind(learned)
             self._session.tell(f"{learned.action} is now on {learned}.")

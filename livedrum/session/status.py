@@ -63,6 +63,7 @@ class Status:
         self.dropouts = 0
         self.formula_seconds = 0.0
         self.midi_at = self.note_at = self.hit_at = -np.inf  # by time.monotonic()
+        self.ending_at = -np.inf  # when the song was asked to end, if no fill has followed
         self.notices: deque[tuple[float, str]] = deque(maxlen=NOTICES)
 
     def update(self, status: protocol.Status, reports: Reports) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from livedrum import Song
+from livedrum.cli.terminal import fitted
 from tests.probe import lines_until, playing
 
 
@@ -91,3 +92,10 @@ def test_the_doctor_suggests_the_jack_driver_and_plays_its_tone(command, jackd):
     said = command("doctor").stdout
     assert "--driver jack" in said
     assert "played 440 Hz through JACK" in said
+
+
+def test_a_narrow_terminal_keeps_the_reason_for_silence():
+    line = "stopped  120 BPM  4/4  drummer: half-time  formula: raindrops  Play a note to start."
+    assert fitted(line, 120) == line
+    assert fitted(line, 79) == "stopped  120 BPM  4/4  half-time  raindrops  Play a note to start."
+    assert fitted(line, 39) == "stopped  Play a note to start."

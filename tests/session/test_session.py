@@ -64,6 +64,32 @@ def test_it_says_why_it_is_silent(start, jackd):
     wait_for(lambda: "No MIDI clock" in session.why_silent())
 
 
+def test_after_an_ending_it_says_so_and_not_that_the_drummer_waits_for_a_note(start, jackd):
+    session = start(bpm=400, **FEW)
+    session.do("start")
+    wait_for(lambda: session.why_silent() == "")
+    session.do("ending")
+    assert "has ended" in wait_for(session.why_silent)
+    session.do("fill")
+    wait_for(lambda: session.why_silent() == "")
+
+
+def test_a_player_with_only_pads_is_told_which_one_starts(start, jackd):
+    session = start("stage")
+    session.send_midi(0x99, 36, 100)
+    wait_for(lambda: "note 43 on channel 10" in session.why_silent())
+
+
+def test_learn_says_once_why_it_passes_over_the_sustain_pedal(start, told):
+    session = start(**FEW)
+    session.remote.learn("fill")
+    for control in (64, 64, 80):
+        session.send_midi(0xB0, control, 127)
+        session.send_midi(0xB0, control, 0)
+    wait_for(lambda: "cc 80" in told[-1])
+    assert sum("--learn-sustain" in each for each in told) == 1
+
+
 def test_taps_from_a_pad_set_the_tempo_to_the_frame(start, jackd):
     session = start(driver="jack", bindings=[Binding("note 30", "tap")], **FEW)
     take = record(1.8, [(1000 + n * 19200, (0x90, 30, 100)) for n in range(4)])
