@@ -10,6 +10,7 @@ SUSTAIN, MPE_TIMBRE = 64, 74
 # Bank select, data entry and parameter numbers, which come with other things; and mode messages.
 NEVER = {0, 32, 6, 38, 96, 97, 98, 99, 100, 101, *range(120, 128)}
 SETTLED_SECONDS, PATIENCE_SECONDS = 0.25, 1.5
+HELD_SECONDS = 6  # or else the release of a long hold would be learned as the next control
 
 
 class Learner:
@@ -56,9 +57,8 @@ class Learner:
             values = [move.value for move in self._moves]
             both_ways = min(values) < DOWN <= max(values)
             whole = len(values) > 2 if self._turns else both_ways and is_back(values)
-            if seconds - self._moves[-1].seconds >= (
-                SETTLED_SECONDS if whole else PATIENCE_SECONDS
-            ):
+            patience = HELD_SECONDS if self.wanted.gesture == "hold" else PATIENCE_SECONDS
+            if seconds - self._moves[-1].seconds >= (SETTLED_SECONDS if whole else patience):
                 style = knob_style(values) if self._turns else button_style(values)
                 self._result = self._binding("cc", self._moves[0], style)
         return self._result
@@ -68,15 +68,19 @@ class Learner:
         return replace(self.wanted, control=f"{kind} {heard.number}", channel=channel, style=style)
 
 
+def is_switch(values: list[int]) -> bool:
+    """A switch's first message is its press. A continuous pedal's is near where it rests."""
+    return len({*values}) <= 2
+
+
 def is_back(values: list[int]) -> bool:
     """Whether a pedal has been both pressed and let go."""
-    return len(values) == 2 or (values[0] >= DOWN) == (values[-1] >= DOWN)
+    return ((values[0] >= DOWN) == (values[-1] >= DOWN)) != is_switch(values)
 
 
 def button_style(values: list[int]) -> str:
     """A pedal that is wired backwards rests high."""
-    rests_high = values[-1] >= DOWN if is_back(values) and len({*values}) > 1 else values[-1] < DOWN
-    return "reversed" if rests_high else "button"
+    return "reversed" if (values[0] >= DOWN) != is_switch(values) else "button"
 
 
 def knob_style(values: list[int]) -> str:

@@ -115,6 +115,21 @@ def test_learn_tells_a_knob_from_an_encoder():
     assert learned([(0xB2, 21, v) for v in range(60, 70)], turns=True) == ("cc 21", 3, "knob")
 
 
+@pytest.mark.parametrize("presses", [1, 2, 3])
+@pytest.mark.parametrize("press", [[127, 0], PEDAL])
+def test_a_pedals_polarity_is_learned_however_often_it_is_pressed(press, presses):
+    assert learned([(0xB0, 80, value) for value in press * presses])[2] == "button"
+    assert learned([(0xB0, 80, 127 - value) for value in press * presses])[2] == "reversed"
+
+
+def test_learning_a_hold_waits_for_the_release():
+    learner = Learner(Binding("note 0", "ending", gesture="hold"), turns=False)
+    learner.hear(Heard(0, 0, 0xB0, 80, 127))
+    assert learner.tick(3) is None
+    learner.hear(Heard(0, 3, 0xB0, 80, 0))
+    assert learner.tick(3.5).style == "button"
+
+
 def test_learn_passes_over_what_a_daw_sends_and_the_sustain_pedal():
     noise = [(0xB0, 120, 0), (0xB0, 123, 0), (0xB0, 0, 1), (0xB0, 64, 127), (0xB0, 64, 0)]
     assert learned(noise) is None
