@@ -44,7 +44,7 @@ def main(seconds: float = 3) -> None:
                 stops = [(at - end) * 1000 / RATE for at, d in take.midi["clock"] if d == b"\xfc"]
                 print(
                     f"{driver:5}{name:14} {len(take.sent) - 1} sent, {take.xruns} dropouts in"
-                    f" {(end + RATE) // BLOCK} blocks, {megabytes:.0f} MB, stopped after",
+                    f" {(end + RATE) // BLOCK} blocks, {megabytes:.0f} MB, stop in",
                     f"{stops[0]:.0f} ms" if stops else "over a second",
                     flush=True,
                 )

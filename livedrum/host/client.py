@@ -110,7 +110,10 @@ class Host:
             was, self.ready = self.ready, None
             if self._closing:
                 break
-            on_purpose = devices is not self._devices or leaving.reason in ("found", "resized")
+            on_purpose = devices is not self._devices or leaving.reason in (
+                protocol.SOUND_FOUND,
+                protocol.RESIZED,
+            )
             steady = on_purpose or (was and time.monotonic() - began > STEADY_SECONDS)
             blamed = not on_purpose and self._blame(was)
             failures = 0 if steady or blamed else failures + 1
@@ -209,7 +212,7 @@ class Host:
 
     def _plan_recovery(self, reason: str, was: Ready | None) -> str:
         """Returns what to tell the user, if anything."""
-        if reason == "lost":
+        if reason == protocol.SERVER_LOST:
             self._lost = "jack"
             return ""
         if was is None:

@@ -1,11 +1,10 @@
 """One host process and its two pipes, as the control process sees them."""
 
-import os
 import subprocess
-import sys
 import threading
 from queue import SimpleQueue
 
+from livedrum import processes
 from livedrum.host.protocol import Message, Up
 from livedrum.pipes import ENVIRONMENT, QueuedSender, Sender, received
 
@@ -16,14 +15,7 @@ HOST_ENVIRONMENT = ENVIRONMENT | {"JACK_NO_START_SERVER": "1"}
 
 class Link:
     def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "livedrum.host"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=None if os.environ.get("LIVEDRUM_DEBUG") else subprocess.DEVNULL,
-            env=os.environ | HOST_ENVIRONMENT,
-            start_new_session=True,
-        )
+        self.process = processes.start("livedrum.host", HOST_ENVIRONMENT)
         self.inbox: SimpleQueue[Up | None] = SimpleQueue()  # None follows the host's last message
         assert self.process.stdin
         self._sender = QueuedSender(Sender(self.process.stdin))

@@ -11,6 +11,9 @@ from livedrum.recipe import Recipe
 
 STATUS_SECONDS = 0.01
 
+# Reasons for Leaving that are no fault of the host's, and are not shown to the user.
+SERVER_LOST, SOUND_FOUND, RESIZED = "lost", "found", "resized"
+
 
 class Devices(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Which sound and MIDI devices to use. Each is a part of a name; left empty, we choose."""

@@ -108,7 +108,7 @@ class Server:
             )
         finally:
             self._fall_silent()
-        if self._wiring.reason_to_leave != "lost":
+        if self._wiring.reason_to_leave != protocol.SERVER_LOST:
             self._wiring.close()
 
     def _obey(self, make_room: Callable[[], None]) -> Begin | None:

@@ -72,15 +72,15 @@ class Wiring(threading.Thread):
     def _sound_change(self, retry: bool) -> str:
         driver = self._driver
         if driver.jack and driver.jack.callbacks.server_ended:
-            return "lost"
+            return protocol.SERVER_LOST
         if driver.outgrown():
-            return "resized"
+            return protocol.RESIZED
         if driver.system == "none" and retry:
             if client := JackClient.open("livedrum-watch"):
                 client.close()
-                return "found"
+                return protocol.SOUND_FOUND
             if driver.device_has_appeared():
-                return "found"
+                return protocol.SOUND_FOUND
         return ""
 
     def _refresh(self) -> None:

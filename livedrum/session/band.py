@@ -8,7 +8,7 @@ from livedrum.host.client import Host
 from livedrum.host.protocol import Do, LoadScore
 from livedrum.session.laps import song_from
 from livedrum.session.status import Status
-from livedrum.song import Song
+from livedrum.song import DRUM_CHANNEL, Song
 
 LOOP_TICKS = 960  # to a beat, in a LOOP order
 HEARD_BARS = 8
@@ -65,7 +65,7 @@ class Band:
         """
         now, recent = self._status.now, self._status.recent
         recent = recent[recent["news"] != News.HIT]
-        on_pads = recent["status"] & 15 == 9
+        on_pads = recent["status"] & 15 == DRUM_CHANNEL
         beats = recent["beat"][(recent["status"] >= 0x90) & (on_pads == pads)]
         if not len(beats):
             return None

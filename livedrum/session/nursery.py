@@ -5,7 +5,7 @@ from functools import partial
 from itertools import count
 from typing import Any, Generic, TypeVar
 
-from livedrum import storage
+from livedrum import library, storage
 from livedrum._core.messages import When
 from livedrum.bindings import Undo
 from livedrum.errors import LivedrumError
@@ -15,7 +15,7 @@ from livedrum.locks import Claim
 from livedrum.session.banks import Bank, Item
 
 G = TypeVar("G")
-FOLDERS = {"drummer": "drums", "formula": "bytebeat"}
+FOLDERS = {"drummer": library.DRUMMERS, "formula": library.FORMULAS}
 
 
 class Nursery(Generic[G]):

@@ -39,7 +39,7 @@ from livedrum.session.silence import why_silent
 from livedrum.session.status import Status
 from livedrum.session.take import new_take_path, recover_takes, save_take
 from livedrum.song import Song
-from livedrum.storage import PathLike, read_bytes
+from livedrum.storage import MAX_DOCUMENT_BYTES, PathLike, read_bytes
 
 
 class Session:
@@ -152,7 +152,10 @@ class Session:
     def open(self, path: PathLike) -> None:
         """Plays a drummer's or a formula's file, or else a song."""
         suffix = Path(path).suffix.lower()
-        if suffix == ".json" and b"livedrum drummer" in read_bytes(path, 1 << 24).lower():
+        if (
+            suffix == ".json"
+            and b"livedrum drummer" in read_bytes(path, MAX_DOCUMENT_BYTES).lower()
+        ):
             self.do("drummer", str(path))
         elif suffix in (".json", ".js", ".txt"):
             self.edit_formula(Formula.load(Path(path)))
