@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from livedrum.host.protocol import Devices
 
 USUAL_RATE = 48000
 SOUND_SERVERS = ("default", "pipewire", "pulse")  # they take any rate, and PortAudio guesses 44100
+DMIX_FRAMES = 1024
 LONGEST_GAP_SECONDS = 0.5
 
 
@@ -46,6 +47,15 @@ def output_devices() -> dict[str, tuple[int, int]]:
     return found
 
 
+def block_for(device: str, devices: Collection[str], wanted: int) -> int:
+    """With no sound server, ALSA's default is its own mixer. That takes a whole period at a time,
+    so a shorter block is no sooner, and PortAudio then gives it too little to keep it going.
+    """
+    mixed = device in ("default", "dmix") and "dmix" in devices
+    served = device == "default" and any(name in devices for name in SOUND_SERVERS[1:])
+    return max(wanted, DMIX_FRAMES) if mixed and not served else wanted
+
+
 class PyoDriver(Driver):
     def __init__(self, watcher: JackClient | None, devices: Devices, may_open_device: bool) -> None:
         """`watcher` is our own client of the JACK server, if one runs."""
@@ -60,6 +70,7 @@ class PyoDriver(Driver):
             self.system, self.description = "device", names[0]
             number, rate = found[names[0]]
             rate = USUAL_RATE if names[0] in SOUND_SERVERS else rate
+            self.block = block_for(names[0], found, self.block)
         elif found:
             self.description = f"no sound device like {devices.sound!r} (among {', '.join(found)})"
         super().__init__(rate)

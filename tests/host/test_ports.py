@@ -1,5 +1,8 @@
 """Devices that come and go, on a stand-in for the system's MIDI."""
 
+import subprocess
+import sys
+
 import pytest
 import rtmidi
 
@@ -79,3 +82,12 @@ def test_a_device_that_another_program_holds_is_named_once(system):
         ports.refresh()
     assert told == ["Cannot open Keys: another program may be holding it."]
     assert ports.sources == ["Pads 1"]
+
+
+@pytest.mark.parametrize(
+    ("device", "others", "block"),
+    [("default", ["dmix"], 1024), ("default", ["dmix", "pipewire"], 128), ("hw:0", ["dmix"], 128)],
+)
+def test_only_alsas_own_mixer_gets_a_longer_block(device, others, block):
+    script = f"from livedrum.host.pyo_driver import *; print(block_for({device!r}, {others}, 128))"
+    assert int(subprocess.check_output([sys.executable, "-c", script]).split()[-1]) == block
