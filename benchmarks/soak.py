@@ -111,16 +111,17 @@ def main() -> None:
                 live.terminate()
             print(live.stdout.read(), end="")
         generations = len([*Path(data, "breeding").rglob("*.json")]) - 2
-    assert_whole_notes(take.midi["drums"])
     frames = take.hits()[:, 0]
     late = ((frames - take.sent[0][0] + TICK / 2) % TICK - TICK / 2) / MS
     first, last = (np.median(part) for part in np.array_split(late, 10)[::9])
     ours, blocks = sum(at < seconds * RATE for at in take.xrun_at), seconds * RATE / BLOCK
-    print(f"{args.driver}: {len(frames)} hits, each with one off; {generations} generations bred")
+    print(f"{args.driver}: {len(frames)} hits; {generations} generations bred")
     print(f"  after the grid: {first:.2f} ms in the first tenth, {last:.2f} ms in the last")
     print(f"  the longest gap between hits: {np.diff(frames).max() / BEAT:.1f} beats")
     print(f"  dropouts: {ours} ({ours / blocks:.3%} of blocks); the empty client {empty.result()}")
     print(f"  MB resident, by tenths: {sizes.result()}")
+    assert_whole_notes(take.midi["drums"])
+    print("  one off for each on")
 
 
 if __name__ == "__main__":

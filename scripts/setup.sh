@@ -47,7 +47,7 @@ want_for_playing() {
   want_library libfontconfig1 libfontconfig.so.1
   want_library libxkbcommon-x11-0 libxkbcommon-x11.so.0
   want_library libx11-xcb1 libX11-xcb.so.1
-  for name in cursor:0 icccm:4 image:0 keysyms:1 randr:0 render-util:0 shape:0; do
+  for name in cursor:0 icccm:4 image:0 keysyms:1 randr:0 render-util:0 shape:0 sync:1 xfixes:0; do
     want_library "libxcb-${name/:/}" "libxcb-${name%:*}.so.${name#*:}"
   done
 }
