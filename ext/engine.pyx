@@ -1,14 +1,14 @@
-"""Routes MIDI and sound through the slots, in blocks cut at every change."""
+"""Routes commands and MIDI to the slots, in blocks cut at every change."""
 
 from cpython.time cimport monotonic
 from libc.math cimport NAN, isfinite, round
 from libc.stdint cimport INT64_MAX, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from livedrum._core cimport messages as m
 from livedrum._core.inlet cimport Inlet
 from livedrum._core.messages cimport Command, Message, Snapshot
-from livedrum._core.mixer cimport Fader, Limiter
+from livedrum._core.mixer cimport LANES, OUTPUTS, Mixer
 from livedrum._core.outlet cimport Outlet
 from livedrum._core.platform cimport acquire, release
 from livedrum._core.plugin cimport (DRUM_CHANNEL, MAX_FRAMES, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE,
@@ -51,16 +51,18 @@ cdef class Engine:
         self.clock_sender = ClockSender(self.outbox)
         self.program_channel = -1
         self.parts, self.loaded = [], {}
-        for number in range(m.SLOT_COUNT):
+        for number in range(<int>m.SLOT_COUNT):
             fade = 0 if number == m.DRUMMER_SLOT else round(FADE_SECONDS * rate)
             rings_on = number in (m.KIT_SLOT, m.KEYS_SLOT, m.BAND_SLOT)
             part = Slot(self.retired, int(fade), int(TAIL_SECONDS * rate) if rings_on else 0)
             self.slots[number] = <void*>part
             self.parts.append(part)
-        for number in range(LANES):
-            fader, limiter = Fader(rate, 1), Limiter(rate)
-            self.faders[number], self.limiters[number] = <void*>fader, <void*>limiter
-            self.parts += [fader, limiter]
+        self.mixer = Mixer(rate, self.tap)
+        self.mixer.slots = self.slots
+        self.mixer.events[<int>m.DRUMS] = &self.for_kit
+        self.mixer.events[<int>m.KEYS] = &self.for_keys
+        self.mixer.events[<int>m.BYTEBEAT] = &self.for_drummer
+        self.mixer.events[<int>m.BAND] = &self.for_band
         self.for_kit = Events(&self.storage[0][0], 0, MAX_EVENTS)
         self.for_keys = Events(&self.storage[1][0], 0, MAX_EVENTS)
         self.for_band = Events(&self.storage[2][0], 0, MAX_EVENTS)
@@ -145,7 +147,7 @@ cdef class Engine:
             block.frame = self.frame
             block.frames = <uint32_t>(self.prepare(min(end, self.frame + MAX_FRAMES)) - self.frame)
             self.play_events(&block)
-            self.play_sound(&block, outputs, <uint32_t>(self.frame - first))
+            self.mixer.play(&block, outputs, <uint32_t>(self.frame - first))
             self.for_kit.count = self.for_keys.count = self.for_band.count = 0
             self.for_drummer.count = self.hits.count = self.sung.count = 0
             release(<uint64_t*>&self.frame, self.frame + block.frames)  # for `receive`
@@ -154,8 +156,7 @@ cdef class Engine:
             for i in range(LANES):
                 snapshot.active[i] = (<Slot>self.slots[i]).active
                 snapshot.queued[i] = (<Slot>self.slots[i]).queued
-                snapshot.peaks[i] = (<Fader>self.faders[i]).peak
-                (<Fader>self.faders[i]).peak = 0
+                snapshot.peaks[i] = self.mixer.take_peak(i)
             snapshot.lost = <uint32_t>self.inlet.losses_mended
             self.reporter.publish(self.frame, &snapshot)
 
@@ -179,7 +180,7 @@ cdef class Engine:
         elif order == m.CONTROL:
             (<Slot>self.slots[a]).control_entry(b, c, value)
         elif order == m.GAIN:
-            (<Fader>self.faders[a]).move(<float>value, now == 0)
+            self.mixer.set_gain(a, <float>value, now == 0)
         elif order == m.MUTE_DRUMS:
             self.outlet.muted = a
         elif order == m.START:
@@ -330,50 +331,6 @@ cdef class Engine:
                 )
         self.outlet.end_notes(block, end, &self.for_kit)
         self.clock_sender.send(line, block.frame, end, self.transport.clock != m.MIDI)
-
-    cdef void play_sound(self, Block* block, float** outputs, uint32_t offset) noexcept nogil:
-        cdef Events no_events = Events(NULL, 0, 0)
-        cdef float[MAX_FRAMES][2] pairs
-        cdef size_t size = block.frames * sizeof(float)
-        cdef uint32_t i
-        cdef int lane, side, pair
-        self.play_lane(block, m.DRUMS, &self.for_kit)
-        self.play_lane(block, m.KEYS, &self.for_keys)
-        self.play_lane(block, m.BYTEBEAT, &self.for_drummer)
-        self.play_lane(block, m.BAND, &self.for_band)
-        for side in range(2):
-            for i in range(block.frames):
-                # The song's band leaves by the keys' outputs.
-                self.sound[<int>m.KEYS][side][i] += self.sound[<int>m.BAND][side][i]
-                self.sound[<int>m.MIX][side][i] = (
-                    self.sound[<int>m.DRUMS][side][i]
-                    + self.sound[<int>m.KEYS][side][i]
-                    + self.sound[<int>m.BYTEBEAT][side][i]
-                )
-        self.play_lane(block, m.MIX, &no_events)
-        for pair in range(OUTPUTS // 2):
-            lane = pair - 1 if pair else m.MIX
-            if pair == 0 or outputs[2 * pair]:
-                (<Limiter>self.limiters[lane]).apply(
-                    self.sound[lane][0], self.sound[lane][1], block.frames
-                )
-            if outputs[2 * pair]:
-                memcpy(outputs[2 * pair] + offset, self.sound[lane][0], size)
-                memcpy(outputs[2 * pair + 1] + offset, self.sound[lane][1], size)
-        for i in range(block.frames):
-            pairs[i][0], pairs[i][1] = self.sound[<int>m.MIX][0][i], self.sound[<int>m.MIX][1][i]
-        self.tap.push(pairs, block.frames)
-
-    cdef void play_lane(self, Block* block, int lane, const Events* events) noexcept nogil:
-        cdef int n, effects = m.FIRST_EFFECT + lane * m.EFFECTS_PER_LANE
-        block.events, block.left, block.right = events, self.sound[lane][0], self.sound[lane][1]
-        if lane != m.MIX:
-            memset(block.left, 0, block.frames * sizeof(float))
-            memset(block.right, 0, block.frames * sizeof(float))
-            (<Slot>self.slots[lane]).process(block)
-        for n in range(m.EFFECTS_PER_LANE):
-            (<Slot>self.slots[effects + n]).process(block)
-        (<Fader>self.faders[lane]).apply(block.left, block.right, block.frames)
 
 
 cdef bint in_range(m.Order order, int a, int b, double value):

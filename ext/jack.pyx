@@ -6,8 +6,9 @@ libjack is opened at run time by livedrum.host.jack, which passes its functions 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from livedrum._core.engine cimport OUTPUTS, Engine
+from livedrum._core.engine cimport Engine
 from livedrum._core.messages cimport JACK, Message, size_of
+from livedrum._core.mixer cimport OUTPUTS
 from livedrum._core.platform cimport acquire, release
 from livedrum._core.timebase cimport Position, Timebase
 from livedrum._core.wallclock cimport WallClock

@@ -1,10 +1,75 @@
-"""Levels: faders that move without a click, a DC blocker and a limiter."""
+"""Plays each lane through its effects and fader, and the sum through a DC blocker and limiter."""
 
 from libc.math cimport M_PI, exp, fabs, fabsf
 from libc.stdint cimport uint32_t
+from libc.string cimport memcpy, memset
+
+from livedrum._core cimport messages as m
+from livedrum._core.plugin cimport MAX_FRAMES, Block, Events
+from livedrum._core.ring cimport Ring
+from livedrum._core.slot cimport Slot
 
 cdef double KNEE = 0.7, CEILING = 0.98
 cdef double DC_HERTZ = 8, HOLD_SECONDS = 0.02, RELEASE_SECONDS = 0.12, RAMP_SECONDS = 0.01
+
+
+cdef class Mixer:
+    def __init__(self, double rate, Ring tap):
+        self.tap, self.parts = tap, []
+        for lane in range(LANES):
+            fader, limiter = Fader(rate, 1), Limiter(rate)
+            self.faders[lane], self.limiters[lane] = <void*>fader, <void*>limiter
+            self.parts += [fader, limiter]
+
+    cdef void set_gain(self, int lane, float gain, bint at_once) noexcept nogil:
+        (<Fader>self.faders[lane]).move(gain, at_once)
+
+    cdef float take_peak(self, int lane) noexcept nogil:
+        cdef float peak = (<Fader>self.faders[lane]).peak
+        (<Fader>self.faders[lane]).peak = 0
+        return peak
+
+    cdef void play(self, Block* block, float** outputs, uint32_t offset) noexcept nogil:
+        cdef Events no_events = Events(NULL, 0, 0)
+        cdef float[MAX_FRAMES][2] pairs
+        cdef size_t size = block.frames * sizeof(float)
+        cdef uint32_t i
+        cdef int lane, side, pair
+        for lane in range(<int>m.MIX):
+            self.play_lane(block, lane, self.events[lane])
+        for side in range(2):
+            for i in range(block.frames):
+                # The song's band leaves by the keys' outputs.
+                self.sound[<int>m.KEYS][side][i] += self.sound[<int>m.BAND][side][i]
+                self.sound[<int>m.MIX][side][i] = (
+                    self.sound[<int>m.DRUMS][side][i]
+                    + self.sound[<int>m.KEYS][side][i]
+                    + self.sound[<int>m.BYTEBEAT][side][i]
+                )
+        self.play_lane(block, m.MIX, &no_events)
+        for pair in range(OUTPUTS // 2):
+            lane = pair - 1 if pair else m.MIX
+            if pair == 0 or outputs[2 * pair]:
+                (<Limiter>self.limiters[lane]).apply(
+                    self.sound[lane][0], self.sound[lane][1], block.frames
+                )
+            if outputs[2 * pair]:
+                memcpy(outputs[2 * pair] + offset, self.sound[lane][0], size)
+                memcpy(outputs[2 * pair + 1] + offset, self.sound[lane][1], size)
+        for i in range(block.frames):
+            pairs[i][0], pairs[i][1] = self.sound[<int>m.MIX][0][i], self.sound[<int>m.MIX][1][i]
+        self.tap.push(pairs, block.frames)
+
+    cdef void play_lane(self, Block* block, int lane, const Events* events) noexcept nogil:
+        cdef int n, effects = m.FIRST_EFFECT + lane * m.EFFECTS_PER_LANE
+        block.events, block.left, block.right = events, self.sound[lane][0], self.sound[lane][1]
+        if lane != m.MIX:
+            memset(block.left, 0, block.frames * sizeof(float))
+            memset(block.right, 0, block.frames * sizeof(float))
+            (<Slot>self.slots[lane]).process(block)
+        for n in range(m.EFFECTS_PER_LANE):
+            (<Slot>self.slots[effects + n]).process(block)
+        (<Fader>self.faders[lane]).apply(block.left, block.right, block.frames)
 
 
 cdef class Fader:

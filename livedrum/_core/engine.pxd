@@ -4,8 +4,9 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from livedrum._core.inlet cimport Inlet
 from livedrum._core.messages cimport BANK_SIZE, SLOT_COUNT, Command, Message
+from livedrum._core.mixer cimport Mixer
 from livedrum._core.outlet cimport Outlet
-from livedrum._core.plugin cimport MAX_FRAMES, Block, Event, Events
+from livedrum._core.plugin cimport Block, Event, Events
 from livedrum._core.midiclock cimport ClockSender
 from livedrum._core.reporter cimport Reporter
 from livedrum._core.ring cimport Ring
@@ -13,8 +14,6 @@ from livedrum._core.transport cimport Transport
 
 
 cdef enum:
-    OUTPUTS = 8  # left and right of the mix, the drums, the keys and the bytebeat
-    LANES = 5
     MAX_EVENTS = 1024  # for one plugin in one block
     MAX_EARLY = 32
 
@@ -35,14 +34,13 @@ cdef class Engine:
     cdef Transport transport
     cdef Inlet inlet
     cdef Outlet outlet
+    cdef Mixer mixer
     cdef ClockSender clock_sender
 
     # The audio thread borrows by pointer what these two keep alive.
     cdef list parts
     cdef dict loaded
     cdef void* slots[<int>SLOT_COUNT]
-    cdef void* faders[LANES]
-    cdef void* limiters[LANES]
 
     cdef Manner manners[<int>BANK_SIZE]
     cdef int program_channel
@@ -54,7 +52,6 @@ cdef class Engine:
     cdef Event early[MAX_EARLY]
     cdef uint32_t early_count
     cdef int64_t early_frame
-    cdef float sound[LANES][2][MAX_FRAMES]
 
     # Audio thread. An output that is NULL is not wanted; a pair is wanted whole or not at all.
     cdef void process(self, uint32_t frames, float** outputs) noexcept nogil
@@ -66,5 +63,3 @@ cdef class Engine:
     cdef void watch_transport(self) noexcept nogil
     cdef void take_manner(self) noexcept nogil
     cdef void play_events(self, Block* block) noexcept nogil
-    cdef void play_sound(self, Block* block, float** outputs, uint32_t offset) noexcept nogil
-    cdef void play_lane(self, Block* block, int lane, const Events* events) noexcept nogil
