@@ -1,7 +1,6 @@
 """The presets, and the user's own drummers, formulas, sets and drum maps beside them."""
 
 import re
-from itertools import count
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -44,4 +43,4 @@ def unused_name(folder: str, wanted: str) -> str:
     """One that any file system takes, and that hides no preset and nothing kept before."""
     stem = re.sub(r"[\W_]+", "-", wanted.lower())[:40].strip("-") or "mine"
     taken = {*storage.named(folder), "none"}
-    return next(name for n in count(1) if (name := f"{stem}-{n}" if n > 1 else stem) not in taken)
+    return next(name for name in storage.numbered(stem) if name not in taken)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial, reduce
 from importlib.util import find_spec
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -67,6 +67,12 @@ def find(kind: str, noun: str, name_or_path: PathLike) -> Path:
     if os.path.exists(text) or Path(text).suffix or os.sep in text:
         return Path(text)
     raise LivedrumError(f"no {noun} is named {text!r}; there are: {', '.join(known)}")
+
+
+def numbered(stem: str, separator: str = "-") -> Iterator[str]:
+    """Names to try in turn until one is free: the stem itself, then with 2, 3 and so on."""
+    yield stem
+    yield from (f"{stem}{separator}{number}" for number in count(2))
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:

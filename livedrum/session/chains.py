@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Iterable, Sequence
-from itertools import count, cycle
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from livedrum.plugins.settings import LANES as LANES
 from livedrum.plugins.settings import MOST_EFFECTS as MOST_EFFECTS
 from livedrum.plugins.settings import Setting, lane_for
 from livedrum.session.hosted import Hosted
-from livedrum.storage import MAX_DOCUMENT_BYTES
+from livedrum.storage import MAX_DOCUMENT_BYTES, numbered
 
 if TYPE_CHECKING:
     from livedrum.session.session import Session
@@ -214,7 +214,7 @@ class Chains:
         """For its parameters, and so for bindings: it stays the same wherever the plugin moves."""
         words = re.findall(r"\w+", (setting.title or choosing.short(setting.source)).lower())
         stem = setting.name or "-".join(words) or "plugin"
-        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        names = numbered(stem)
         return next(name for name in names if all(its.setting.name != name for its in self.all))
 
     def _arrange(self, order: list[Hosted], places: Iterable[int]) -> None:

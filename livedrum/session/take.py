@@ -33,7 +33,7 @@ def takes_folder() -> Path:
 
 def new_take_path(suffix: str) -> Path:
     stem = time.strftime(STAMP)
-    paths = (takes_folder() / f"{stem}{f' {n}' if n > 1 else ''}{suffix}" for n in range(1, 10**6))
+    paths = (takes_folder() / f"{name}{suffix}" for name in storage.numbered(stem, " "))
     return next(path for path in paths if not os.path.exists(path))
 
 
