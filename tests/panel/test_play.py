@@ -21,6 +21,7 @@ def test_a_picked_drummer_shows_as_next_until_the_bar_line(user):
     user.session.do("tempo", 160)
     user.press("Space")
     user.until(lambda: len(user.hits()))
+    user.until(lambda: user.find("Drummer bank").entries)  # the first frame fills the list
     user.click("Drummer bank", y=3 * LINE + 5)
     user.until(lambda: playing.look()[:2] == ("rock", bank.items[2].name))
     user.until(lambda: playing.look()[:2] == (bank.items[2].name, ""))
