@@ -3,53 +3,25 @@
 libjack is opened at run time by livedrum.host.jack, which passes its functions here by address.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from livedrum._core.engine cimport Engine
-from livedrum._core.messages cimport JACK, Message, size_of
+from livedrum._core.jackout cimport MidiOutput
+from livedrum._core.libjack cimport (HAS_BAR_OFFSET, HAS_BARS, ROLLING, JackPosition, Library,
+                                     MidiEvent)
+from livedrum._core.messages cimport DRUMS_PORT, JACK, Message, size_of
 from livedrum._core.mixer cimport OUTPUTS
 from livedrum._core.platform cimport acquire, release
+from livedrum._core.ring cimport Ring
 from livedrum._core.timebase cimport Position, Timebase
 from livedrum._core.wallclock cimport WallClock
 
 cdef enum:
     MAX_INPUTS = 8
-    MIDI_OUTPUTS = 2
     FIRST_SOURCE = 240  # numbers these inputs apart from the devices that rtmidi opens
-    ROLLING = 1
-    HAS_BARS = 0x10
-    HAS_BAR_OFFSET = 0x40
 
 cdef double LONGEST_GAP_SECONDS = 0.5
-
-
-cdef struct MidiEvent:
-    uint32_t time
-    size_t size
-    uint8_t* buffer
-
-
-cdef packed struct JackPosition:
-    uint64_t unique, usecs
-    uint32_t frame_rate, frame
-    int32_t valid, bar, beat, tick
-    double bar_start_tick
-    float beats_per_bar, beat_type
-    double ticks_per_beat, beats_per_minute, frame_time, next_time
-    uint32_t bbt_offset
-    uint8_t rest[128]
-
-
-cdef struct Library:
-    void* (*port_get_buffer)(void*, uint32_t) noexcept nogil
-    uint32_t (*midi_get_event_count)(void*) noexcept nogil
-    int (*midi_event_get)(MidiEvent*, void*, uint32_t) noexcept nogil
-    void (*midi_clear_buffer)(void*) noexcept nogil
-    int (*midi_event_write)(void*, uint32_t, const uint8_t*, size_t) noexcept nogil
-    uint32_t (*last_frame_time)(void*) noexcept nogil
-    int (*transport_query)(void*, JackPosition*) noexcept nogil
-
 
 FUNCTIONS = (
     "port_get_buffer", "midi_get_event_count", "midi_event_get", "midi_clear_buffer",
@@ -58,7 +30,10 @@ FUNCTIONS = (
 
 
 cdef class Callbacks:
-    """Watches a client for dropouts and the server's end; after `attach`, also plays an engine."""
+    """Watches a client for dropouts and the server's end.
+
+    It also plays an engine, after `attach`, or else serves one output, after `serve`.
+    """
 
     cdef Library jack
     cdef void* client
@@ -69,7 +44,10 @@ cdef class Callbacks:
     cdef WallClock wall
     cdef Timebase timebase
     cdef void* sound_ports[OUTPUTS]
-    cdef void* midi_outputs[MIDI_OUTPUTS]
+    cdef MidiOutput drums, clock  # where the engine's messages go
+    cdef MidiOutput served
+    cdef Ring copies
+    cdef int64_t lead  # of the server's time over the engine's frames
     cdef void* midi_inputs[MAX_INPUTS]
     cdef int roles[MAX_INPUTS]
     cdef int input_count
@@ -79,13 +57,23 @@ cdef class Callbacks:
         memcpy(&self.jack, table, sizeof(Library))
         self.client = <void*>client
 
-    def attach(self, Engine engine, WallClock wall, sound_ports, midi_outputs, midi_inputs):
-        """Ports are given by address, and each input with its roles."""
+    def midi_output(self, size_t port):
+        cdef MidiOutput output = MidiOutput()
+        output.jack, output.client, output.port = self.jack, self.client, <void*>port
+        return output
+
+    def serve(self, MidiOutput output):
+        self.served = output
+
+    def route(self, MidiOutput drums, MidiOutput clock, Ring copies=None):
+        """Says where an engine's messages go. `copies` gets them all, with the engine's frames."""
+        self.drums, self.clock, self.copies = drums, clock, copies
+
+    def attach(self, Engine engine, WallClock wall, sound_ports, midi_inputs):
+        """After `route`. Ports are given by address, and each input with its roles."""
         self.engine, self.wall, self.timebase = engine, wall, Timebase(engine.transport)
         for i in range(OUTPUTS):
             self.sound_ports[i] = <void*><size_t>sound_ports[i]
-        for i in range(MIDI_OUTPUTS):
-            self.midi_outputs[i] = <void*><size_t>midi_outputs[i]
         for port, roles in midi_inputs[:MAX_INPUTS]:
             self.midi_inputs[self.input_count] = <void*><size_t>port
             self.roles[self.input_count] = roles
@@ -108,6 +96,10 @@ cdef class Callbacks:
         """For another client's callback to call first: see `catch_up`."""
         return self.catch_up(engine, frames)
 
+    def pass_on(self, Engine engine, int delay_frames):
+        """And for it to call last, with a block's delay: the outputs may have had their turn."""
+        self.post(engine, delay_frames)
+
     cdef bint catch_up(self, Engine engine, uint32_t frames) noexcept nogil:
         """Plays unheard the cycles that a dropout skipped, so that the beat stays on the server's
         time. False if this cycle has been played already, by a callback that came very late.
@@ -123,23 +115,29 @@ cdef class Callbacks:
         if self.caught_up:
             memset(nowhere, 0, sizeof(nowhere))
             engine.process(missed, nowhere)
+        self.lead = now - engine.frame
         return True
 
     cdef void process(self, uint32_t frames) noexcept nogil:
+        if self.served is not None:
+            self.served.send(frames)
+            return
+        if self.catch_up(self.engine, frames):
+            self.play(frames)
+        self.drums.send(frames)
+        self.clock.send(frames)
+
+    cdef void play(self, uint32_t frames) noexcept nogil:
         cdef float* outputs[OUTPUTS]
-        cdef bint fresh = self.catch_up(self.engine, frames)
-        cdef int64_t first = self.engine.frame
         cdef int i
         for i in range(OUTPUTS):
             outputs[i] = <float*>self.jack.port_get_buffer(self.sound_ports[i], frames)
-        if not fresh:
-            return
-        self.wall.mark(first)
+        self.wall.mark(self.engine.frame)
         self.listen(frames)
         if self.engine.transport.clock == JACK:
             self.follow(frames)
         self.engine.process(frames, outputs)
-        self.send(first, frames)
+        self.post(self.engine, 0)
 
     cdef void listen(self, uint32_t frames) noexcept nogil:
         """Merges the inputs in order of frame."""
@@ -193,22 +191,18 @@ cdef class Callbacks:
                 at.beat_in_bar += given.bbt_offset * at.bpm / (60 * self.engine.rate)
         self.timebase.follow(self.engine.frame, &at, frames)
 
-    cdef void send(self, int64_t first, uint32_t frames) noexcept nogil:
-        cdef void* buffers[MIDI_OUTPUTS]
-        cdef uint32_t[MIDI_OUTPUTS] offsets = [0, 0]  # JACK refuses events that are out of order
-        cdef Message* message = <Message*>self.engine.outbox.peek()
-        cdef int port
-        for port in range(MIDI_OUTPUTS):
-            buffers[port] = self.jack.port_get_buffer(self.midi_outputs[port], frames)
-            self.jack.midi_clear_buffer(buffers[port])
+    cdef void post(self, Engine engine, int delay_frames) noexcept nogil:
+        cdef Message* message = <Message*>engine.outbox.peek()
         while message:
-            port = message.port
-            offsets[port] = <uint32_t>max(message.frame - first, offsets[port])
-            self.jack.midi_event_write(
-                buffers[port], offsets[port], &message.status, size_of(message.status)
-            )
-            self.engine.outbox.pop()
-            message = <Message*>self.engine.outbox.peek()
+            if self.copies is not None:
+                self.copies.push(message)
+            message.frame += self.lead + delay_frames
+            if message.port == DRUMS_PORT:
+                self.drums.waiting.push(message)
+            else:
+                self.clock.waiting.push(message)
+            engine.outbox.pop()
+            message = <Message*>engine.outbox.peek()
 
 
 cdef int on_process(uint32_t frames, void* callbacks) noexcept nogil:

@@ -1,18 +1,22 @@
 from collections.abc import Sequence
 
 from livedrum._core.engine import Engine
+from livedrum._core.jackout import MidiOutput
+from livedrum._core.ring import Ring
 from livedrum._core.wallclock import WallClock
 
 FUNCTIONS: tuple[str, ...]
 
 class Callbacks:
     def __init__(self, client: int, addresses: Sequence[int]) -> None: ...
+    def midi_output(self, port: int) -> MidiOutput: ...
+    def serve(self, output: MidiOutput) -> None: ...
+    def route(self, drums: MidiOutput, clock: MidiOutput, copies: Ring | None = None) -> None: ...
     def attach(
         self,
         engine: Engine,
         wall: WallClock,
         sound_ports: Sequence[int],
-        midi_outputs: Sequence[int],
         midi_inputs: Sequence[tuple[int, int]],
     ) -> None: ...
     @property
@@ -22,3 +26,4 @@ class Callbacks:
     @property
     def server_ended(self) -> bool: ...
     def keep_up(self, engine: Engine, frames: int) -> bool: ...
+    def pass_on(self, engine: Engine, delay_frames: int) -> None: ...

@@ -10,7 +10,7 @@ from rtmidi import RtMidiError
 
 from livedrum._core.engine import Engine
 from livedrum._core.messages import Role, size_of
-from livedrum._core.wallclock import WallClock
+from livedrum.host.driver import Driver
 from livedrum.host.ports import QUEUE_SIZE, Ports
 from livedrum.host.priority import raise_priority
 
@@ -26,12 +26,11 @@ def release_notes(engine: Engine) -> None:
 
 
 class Courier(threading.Thread):
-    def __init__(
-        self, engine: Engine, wall: WallClock, ports: Ports, block: int, sends: bool
-    ) -> None:
+    def __init__(self, driver: Driver, ports: Ports) -> None:
         super().__init__(name="midi", daemon=True)
-        self._engine, self._wall, self._ports = engine, wall, ports
-        self._block, self._sends = block, sends
+        engine, block, sends = driver.engine, driver.block, not driver.carries_midi
+        self._engine, self._wall, self._ports = engine, driver.wall, ports
+        self._outbox, self._block, self._sends = driver.outbox, block, sends
         self._waiting: tuple[deque[tuple[int, bytes]], ...] = (deque(), deque())  # by Port
         if sends:
             # A message waits half a poll and a block on its way in, and a poll on its way out.
@@ -56,7 +55,7 @@ class Courier(threading.Thread):
 
     def _send(self) -> float:
         """Returns how long to sleep."""
-        for frame, number, data in MESSAGE.iter_unpack(self._engine.outbox.drain_bytes()):
+        for frame, number, data in MESSAGE.iter_unpack(self._outbox.drain_bytes()):
             self._waiting[number].append((frame, data[: size_of(data[0])]))
         sleep = POLL_SECONDS
         for number, waiting in enumerate(self._waiting):

@@ -20,6 +20,7 @@ class Driver:
     def __init__(self, rate: int) -> None:
         self.rate = rate
         self.engine = Engine(rate)
+        self.outbox = self.engine.outbox  # what python-rtmidi is to send
         self.wall = WallClock(rate)
         self.sound_devices: list[str] = []  # that it could have opened
         self.jack_ports: dict[str, str] = {}  # our full names, for the patchbay

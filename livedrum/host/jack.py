@@ -11,6 +11,7 @@ from ctypes import POINTER, byref, c_char_p, c_int, c_uint32, c_ulong, c_void_p
 from functools import cache
 
 from livedrum._core.jack import FUNCTIONS, Callbacks
+from livedrum._core.jackout import MidiOutput
 
 AUDIO, MIDI = "32 bit float mono audio", "8 bit raw midi"
 INPUT, OUTPUT, PHYSICAL = 1, 2, 4
@@ -97,6 +98,9 @@ class JackClient:
         if not port:
             raise OSError(f"the JACK server has no room for the port {name}")
         return int(port)
+
+    def midi_output(self, name: str) -> MidiOutput:
+        return self.callbacks.midi_output(self.register(name, MIDI, OUTPUT))
 
     def before_resize(self, call: Callable[[int], None]) -> None:
         """Has the server pass a new block size to `call` before it uses it."""

@@ -3,7 +3,7 @@
 from livedrum.host import jack
 from livedrum.host.driver import Driver
 from livedrum.host.jack import JackClient
-from livedrum.host.patchbay import input_ports
+from livedrum.host.patchbay import MIDI_OUTPUTS, input_ports
 from livedrum.host.protocol import Devices
 
 SOUND_PORTS = {"left": "out_1", "right": "out_2"} | {
@@ -22,16 +22,17 @@ class JackDriver(Driver):
         self.jack = self._client = client
         self.block, self.description = client.block, "JACK"
         self._inputs = input_ports(devices)
-        names = SOUND_PORTS | {name: name for name in (*self._inputs, "drums", "clock")}
+        names = SOUND_PORTS | {name: name for name in (*self._inputs, *MIDI_OUTPUTS.values())}
         self.jack_ports = {key: f"{client.name}:{name}" for key, name in names.items()}
 
     def start(self) -> None:
         register = self._client.register
+        drums, clock = map(self._client.midi_output, MIDI_OUTPUTS.values())
+        self._client.callbacks.route(drums, clock)
         self._client.callbacks.attach(
             self.engine,
             self.wall,
             [register(name, jack.AUDIO, jack.OUTPUT) for name in SOUND_PORTS.values()],
-            [register(name, jack.MIDI, jack.OUTPUT) for name in ("drums", "clock")],
             [(register(n, jack.MIDI, jack.INPUT), roles) for n, roles in self._inputs.items()],
         )
         self._client.activate(process=True)

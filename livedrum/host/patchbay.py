@@ -1,11 +1,12 @@
 """Connects our JACK ports to the speakers, to keyboards, and to the ports that the user named."""
 
-from livedrum._core.messages import Role
+from livedrum._core.messages import Port, Role
 from livedrum.host import jack
 from livedrum.host.jack import JackClient
 from livedrum.host.names import matching, roles_of
 from livedrum.host.protocol import Devices
 
+MIDI_OUTPUTS = {Port.DRUMS_PORT: "drums", Port.CLOCK_PORT: "clock"}
 PLAYING = Role.NOTES | Role.CONTROLS
 
 

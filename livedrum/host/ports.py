@@ -13,13 +13,12 @@ from typing import Any
 
 import rtmidi
 
-from livedrum._core.messages import Port, Role
+from livedrum._core.messages import Role
 from livedrum.host.names import matching, plain, roles_of
-from livedrum.host.patchbay import input_ports
+from livedrum.host.patchbay import MIDI_OUTPUTS, input_ports
 from livedrum.host.protocol import Devices
 
 QUEUE_SIZE = 4096
-OUTPUTS = {Port.DRUMS_PORT: "drums", Port.CLOCK_PORT: "clock"}
 SYSTEM_API, SYSTEM_NAME = {
     "darwin": (rtmidi.API_MACOSX_CORE, "CoreMIDI"),
     "win32": (rtmidi.API_WINDOWS_MM, "Windows MIDI"),
@@ -61,8 +60,10 @@ class Ports:
         try:
             self._lister[0].open_virtual_port("in")
             self.inputs = self.inputs | {"livedrum:in": Input(self._lister[0], Role.EVERYTHING)}
-            for number, name in OUTPUTS.items() if self._sends else ():
-                self._open_output(SYSTEM_API, "livedrum", number, name)
+            for number, name in MIDI_OUTPUTS.items() if self._sends else ():
+                port = rtmidi.MidiOut(SYSTEM_API, "livedrum")
+                port.open_virtual_port(name)
+                self.outputs = self.outputs | {(number, "livedrum"): port}
         except (rtmidi.RtMidiError, NotImplementedError):
             if not self._devices.drums_to:
                 self._tell(
@@ -71,7 +72,7 @@ class Ports:
                 )
 
     def open_jack(self, client: str) -> dict[str, str]:
-        """Our own ports on JACK, each on a client of its own. Returns their full names."""
+        """Our own inputs on JACK, each on a client of its own. Returns their full names."""
         if rtmidi.API_UNIX_JACK not in rtmidi.get_compiled_api():
             return {}
         inputs = input_ports(self._devices)
@@ -79,15 +80,7 @@ class Ports:
             port = new_input(rtmidi.API_UNIX_JACK, f"{client}-{name}")
             port.open_virtual_port(name)
             self.inputs = self.inputs | {f"{client}-{name}": Input(port, roles)}
-        for number, name in OUTPUTS.items():
-            self._open_output(rtmidi.API_UNIX_JACK, f"{client}-{name}", number, name)
-        self.systems.append("JACK")
-        return {name: f"{client}-{name}:{name}" for name in (*inputs, *OUTPUTS.values())}
-
-    def _open_output(self, api: int, client: str, number: int, name: str) -> None:
-        port = rtmidi.MidiOut(api, client)
-        port.open_virtual_port(name)
-        self.outputs = self.outputs | {(number, client): port}
+        return {name: f"{client}-{name}:{name}" for name in inputs}
 
     def refresh(self) -> None:
         if not self._lister:

@@ -9,9 +9,13 @@ import numpy as np
 import pyo
 
 from livedrum._core.engine import Engine
+from livedrum._core.jackout import MidiOutput
+from livedrum._core.messages import MESSAGE
+from livedrum._core.ring import Ring
 from livedrum.host.driver import Driver
 from livedrum.host.jack import JackClient
 from livedrum.host.names import matching
+from livedrum.host.patchbay import MIDI_OUTPUTS
 from livedrum.host.priority import raise_priority
 from livedrum.host.protocol import Devices
 
@@ -80,8 +84,21 @@ class PyoDriver(Driver):
         self._server = self._boot(number)
         self._tables = Tables(self.block)
         self._tables.signal.out()
+        self._senders: list[JackClient] = []
         if watcher:
             self.jack_ports = {"left": f"{self.name}:output_1", "right": f"{self.name}:output_2"}
+            self.outbox = Ring(MESSAGE, 4096)
+            drums, clock = map(self._open_output, MIDI_OUTPUTS.values())
+            watcher.callbacks.route(drums, clock, self.outbox)
+
+    def _open_output(self, name: str) -> MidiOutput:
+        """On a client of our own: rtmidi's would round each message to the start of a block."""
+        if not (client := JackClient.open(f"{self.name}-{name}")):
+            raise OSError(f"the JACK server has no room for the port {name}")
+        self._senders.append(client)
+        client.callbacks.serve(output := client.midi_output(name))
+        self.jack_ports[name] = f"{client.name}:{name}"
+        return output
 
     def _boot(self, device: int) -> Any:
         audio = {"jack": "jack", "device": "portaudio", "none": "manual"}[self.system]
@@ -99,6 +116,8 @@ class PyoDriver(Driver):
         if self.jack:
             self.jack.before_resize(self._resize)
             self.jack.activate(process=False)
+        for client in self._senders:
+            client.activate(process=True)
         self._server.setCallback(self._play)
         self._server.start()
         if self.system == "none":
@@ -108,7 +127,7 @@ class PyoDriver(Driver):
         """pyo would write past the end of its buffers. The engine goes on, to end its notes."""
         if frames != self.block and self._server.getIsStarted():
             self._server.stop()
-            self._run_by_the_clock(lambda: self._tables.fill(self.engine))
+            self._run_by_the_clock(lambda: self._fill(delay_frames=-self.rate))  # so, at once
 
     def _run_by_the_clock(self, step: Callable[[], None]) -> None:
         threading.Thread(target=self._keep_time, args=(step,), name="clock", daemon=True).start()
@@ -126,13 +145,20 @@ class PyoDriver(Driver):
         if self.jack:
             self._server.stop()
             self._server.shutdown()
+        for client in self._senders:
+            client.close()
         super().close()
 
     def _play(self) -> None:
         if self.jack and not self.jack.callbacks.keep_up(self.engine, self.block):
             return
         self.wall.tick(self.engine.frame)
+        self._fill(self.block)
+
+    def _fill(self, delay_frames: int) -> None:
         self._tables.fill(self.engine)
+        if self.jack:
+            self.jack.callbacks.pass_on(self.engine, delay_frames)
 
     def _keep_time(self, step: Callable[[], None]) -> None:
         raise_priority(5)

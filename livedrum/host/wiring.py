@@ -38,14 +38,11 @@ class Wiring(threading.Thread):
         driver = self._driver
         if driver.jack:
             ours = driver.jack_ports
-            if driver.carries_midi:
-                self.systems.append("JACK")
+            self.systems.append("JACK")
             self._patchbay = Patchbay(
                 driver.jack, self._setup.devices, ours, self._setup.connections
             )
-        Courier(
-            driver.engine, driver.wall, self._ports, driver.block, not driver.carries_midi
-        ).start()
+        Courier(driver, self._ports).start()
         self._refresh()
         present = self._ports.names + (self._patchbay.names if self._patchbay else [])
         for wanted in names.chosen(self._setup.devices):

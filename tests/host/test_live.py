@@ -57,6 +57,14 @@ def test_the_pyo_driver_answers_a_keyboard_with_sound_and_notes():
     assert {data[0] for _, data in take.midi["drums"]} == {0x99, 0x89}
 
 
+def test_the_pyo_drivers_notes_and_clock_on_jack_keep_to_their_frames():
+    with playing("--bpm", 120, "--start"):
+        take = record(2.5)
+    clock = np.array([frame for frame, data in take.midi["clock"] if data == b"\xf8"])
+    assert len(clock) > 100 and {*np.diff(clock)} == {1000}
+    assert len(take.hits()) > 8 and not off_grid(take.hits()[:, 0], clock[0], 1000).any()
+
+
 @both_drivers
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_no_note_and_no_process_is_left_behind(driver, how):
