@@ -164,7 +164,7 @@ def history(chance: Random, folder: Path) -> None:
     run.rate(run.candidates[0], 10)
     run.breed()
     assert run.undo()
-    assert run.lineage
+    assert [*run.lineage]
 
 
 @cache

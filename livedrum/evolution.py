@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from livedrum import history
 from livedrum.errors import LivedrumError
+from livedrum.generations import Generations
 from livedrum.history import Candidate, Generation, Rating, Run
 from livedrum.selection import SELECTIONS
 from livedrum.storage import PathLike
@@ -69,8 +70,8 @@ class Evolution(Generic[G]):
         warn: Callable[[str], None] | None = None,
     ) -> None:
         self.breeder, self.folder, self._warn = breeder, folder, warn
-        self.generations: dict[int, Generation[G]] = {}  # by number, undone ones included
-        self._unsaved: set[int] = set()
+        self.generations = Generations(folder, breeder.load, breeder.dump)  # undone ones included
+        self.generation: Generation[G]  # the current one, which a reader never waits for
         self._saved_run: Run | None = None
         self._warned = False
         founders = list(founders)
@@ -99,20 +100,13 @@ class Evolution(Generic[G]):
         return self._run.selection
 
     @property
-    def generation(self) -> Generation[G]:
-        return self.generations[self._run.current]
-
-    @property
     def candidates(self) -> list[Candidate[G]]:
         return self.generation.candidates
 
     @property
-    def lineage(self) -> list[Generation[G]]:
+    def lineage(self) -> Sequence[Generation[G]]:
         """From the latest founders to the current generation, without those undone."""
-        line = [self.generation]
-        while line[-1].origin != "founders" and line[-1].previous:
-            line.append(self.generations[line[-1].previous])
-        return line[::-1]
+        return self.generations.line_to(self.generation.number)
 
     def find(self, candidate: Candidate[G] | str) -> Candidate[G]:
         """A candidate of any generation, by name."""
@@ -120,12 +114,12 @@ class Evolution(Generic[G]):
 
     def rate(self, candidate: Candidate[G] | str, rating: float | None) -> None:
         """From 0 to 10. None takes a rating back."""
-        number, found = self._locate(candidate)
+        generation, found = self._locate(candidate)
         try:
             found.rating = None if rating is None else msgspec.convert(float(rating), Rating)
         except (ValueError, TypeError):
             raise LivedrumError(f"a rating is from 0 to 10, not {rating!r}") from None
-        self._save(number)
+        self._save(generation)
 
     def configure(
         self, size: int | None = None, selection: str | None = None, **options: Any
@@ -173,7 +167,7 @@ class Evolution(Generic[G]):
         """Adds a genome from elsewhere to this generation, to be rated and bred like the rest."""
         number = self.generation.number
         self.candidates.append(Candidate(f"{number}.{len(self.candidates) + 1}", genome))
-        self._save(number)
+        self._save(self.generation)
         return self.candidates[-1]
 
     def undo(self) -> bool:
@@ -181,26 +175,32 @@ class Evolution(Generic[G]):
         return self._visit(self.generation.previous)
 
     def redo(self) -> bool:
-        later = [n for n, each in self.generations.items() if each.previous == self._run.current]
-        return self._visit(max(later, default=None))
+        return self._visit(self.generations.after(self.generation.number))
 
     def _visit(self, number: int | None) -> bool:
         if number is not None:
-            self._run = replace(self._run, current=number)
+            self._go_to(self.generations.needed(number))
             self._save()
         return number is not None
 
-    def _locate(self, candidate: Candidate[G] | str) -> tuple[int, Candidate[G]]:
+    def _go_to(self, generation: Generation[G]) -> None:
+        self.generation, self._run = generation, replace(self._run, current=generation.number)
+
+    def _locate(self, candidate: Candidate[G] | str) -> tuple[Generation[G], Candidate[G]]:
         name = candidate.name if isinstance(candidate, Candidate) else str(candidate)
         head = name.partition(".")[0]
-        if head.isdecimal() and (generation := self.generations.get(int(head[:20]))):
+        if head.isdecimal() and (number := int(head[:20])) in self.generations:
+            current = number == self.generation.number
+            generation = self.generation if current else self.generations[number]
             for each in generation.candidates:
                 if each.name == name:
-                    return generation.number, each
+                    return generation, each
         raise LivedrumError(f"there is no candidate {name!r}; names are like '1.2'")
 
     def _rated_pool(self) -> tuple[list[Candidate[G]], list[float]]:
-        recent = self.lineage[-2:] if self.selection == "elitist" else [self.generation]
+        recent = [now := self.generation]
+        if self.selection == "elitist" and now.origin != "founders" and now.previous:
+            recent.insert(0, self.generations.needed(now.previous))
         pool = [each for generation in recent for each in generation.candidates if each.rating]
         if all((each.rating or 0) < NEUTRAL for each in pool):
             pool += [each for each in self.candidates if each.rating is None]
@@ -213,10 +213,7 @@ class Evolution(Generic[G]):
         conceive: Callable[[Random, int], tuple[G, list[Candidate[G]]]],
         relatives: list[G],
     ) -> list[Candidate[G]]:
-        number = max(self.generations, default=0) + 1
-        # Another copy of livedrum may be breeding into the same folder.
-        while self.folder is not None and history.generation_file(self.folder, number).exists():
-            number += 1
+        number = self.generations.next_number()
         chance = Random(f"{self.seed}/{number}")
         born = [Candidate(f"{number}.{place + 1}", each) for place, each in enumerate(genomes)]
         attempt, deadline = 0, monotonic() + PATIENCE_SECONDS
@@ -233,9 +230,8 @@ class Evolution(Generic[G]):
                 f"no new {self.breeder.kind} was worth hearing in {attempt} tries;"
                 " choose other parents, or allow more change"
             )
-        self.generations[number] = Generation(number, self._run.current or None, origin, born)
-        self._run = replace(self._run, current=number)
-        self._save(number)
+        self._go_to(Generation(number, self._run.current or None, origin, born))
+        self._save(self.generation)
         return born
 
     def _configure(self, size: int | None, selection: str | None, changes: dict[str, Any]) -> None:
@@ -264,21 +260,17 @@ class Evolution(Generic[G]):
                 self._configure(None, None, self._run.options)
             except LivedrumError as error:
                 raise LivedrumError(f"{path}: {error}") from None
-        self.generations = history.read_generations(folder, self.breeder.load)
-        if not self._saved_run:  # the run was cut off between its first two files
-            self._run = replace(self._run, current=max(self.generations, default=0))
-        elif self._run.current not in self.generations:
-            raise LivedrumError(f"{history.generation_file(folder, self._run.current)} is missing")
+            self._go_to(self.generations.needed(self._run.current))
+        elif self.generations:  # the run was cut off between its first two files
+            self._go_to(self.generations[self.generations.latest])
 
-    def _save(self, *changed: int) -> None:
+    def _save(self, changed: Generation[G] | None = None) -> None:
+        if changed:
+            self.generations.put(changed)
         if self.folder is None:
             return
-        self._unsaved.update(changed)
         try:
-            # Generations go first, so that the run's file never names one that is not there.
-            for number in sorted(self._unsaved):
-                history.write_generation(self.folder, self.generations[number], self.breeder.dump)
-                self._unsaved.remove(number)
+            self.generations.save()  # first, so that the run's file never names one that is missing
             if self._run != self._saved_run:
                 history.write_run(self.folder, self._run)
                 self._saved_run = self._run

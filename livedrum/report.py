@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from livedrum.bytebeat.features import FEATURES, features
 from livedrum.bytebeat.formula import Formula
-from livedrum.history import Generation
+from livedrum.history import Candidate, Generation
 from livedrum.storage import PathLike, replacing
 
 if TYPE_CHECKING:
@@ -25,11 +25,16 @@ class Report:
     """Three tables, as lists of rows, for a run's `lineage`. A missing value is None.
 
     `candidates` has a row for each. `generations` has their means, and the ratings' spread.
-    `changes` compares the first generation with the last.
+    `changes` compares the first generation with the last. What an `earlier` report has measured
+    is not measured again.
     """
 
-    def __init__(self, lineage: Sequence[Generation[Any]]) -> None:
-        groups = [_rows(step, generation) for step, generation in enumerate(lineage, 1)]
+    def __init__(self, lineage: Sequence[Generation[Any]], earlier: "Report | None" = None) -> None:
+        self._measured: dict[object, Row] = earlier._measured if earlier else {}
+        groups = [
+            [self._row(step, candidate) for candidate in generation.candidates]
+            for step, generation in enumerate(lineage, 1)
+        ]
         self.candidates = [row for rows in groups for row in rows]
         shares = dict.fromkeys(key for row in self.candidates for key in row if _SHARE in key)
         measures = [*_MEASURES, *shares] if "FD" in self.candidates[0] else []
@@ -75,6 +80,16 @@ class Report:
         with replacing(path) as draft:
             figure.savefig(draft)
 
+    def _row(self, step: int, candidate: Candidate[Any]) -> Row:
+        row: Row = {"generation": step, "candidate": candidate.name, "rating": candidate.rating}
+        row["parents"] = " ".join(candidate.parents)
+        if isinstance(formula := candidate.genome, Formula):
+            key = (formula.text, formula.mode, formula.rate, formula.dialect)
+            if key not in self._measured:
+                self._measured[key] = _measure(formula)
+            row |= self._measured[key]
+        return row
+
     def _plot_ratings(self, axes: "Axes") -> None:
         rated = [row for row in self.generations if row["rated"]]
         x, y, spread = (
@@ -86,18 +101,11 @@ class Report:
         axes.locator_params(axis="x", integer=True, min_n_ticks=1)
 
 
-def _rows(step: int, generation: Generation[Any]) -> list[Row]:
-    rows = []
-    for candidate in generation.candidates:
-        row = {"generation": step, "candidate": candidate.name, "rating": candidate.rating}
-        row["parents"] = " ".join(candidate.parents)
-        if isinstance(formula := candidate.genome, Formula):
-            measured = features(formula)
-            shares = measured.pop("OpPDF") or {}
-            row |= {"formula": formula.text, "mode": formula.mode, "rate": formula.rate, **measured}
-            row |= {_SHARE + sign: share for sign, share in shares.items()}
-        rows.append(row)
-    return rows
+def _measure(formula: Formula) -> Row:
+    measured = features(formula)
+    shares = measured.pop("OpPDF") or {}
+    row = {"formula": formula.text, "mode": formula.mode, "rate": formula.rate, **measured}
+    return row | {_SHARE + sign: share for sign, share in shares.items()}
 
 
 def _summary(rows: list[Row], measures: list[str]) -> Row:

@@ -1,4 +1,6 @@
+import weakref
 from collections import Counter
+from pathlib import Path
 from random import Random
 from typing import Annotated
 
@@ -215,3 +217,58 @@ def test_a_slip_changes_nothing(tmp_path, slip):
         slip(run)
     run.rate("1.2", None)
     assert files(tmp_path) == before
+
+
+class Counted(Numbers):
+    loads = 0
+
+    def load(self, value):
+        self.loads += 1
+        return super().load(value)
+
+
+def long_run(folder, generations=30):
+    run = Evolution(Numbers(), seed=2, folder=folder)
+    for _ in range(generations - 1):
+        run.breed()
+    return run
+
+
+def test_a_saved_run_lets_go_of_old_generations_and_reads_them_back(tmp_path):
+    run = Evolution(Numbers(), seed=2, folder=tmp_path)
+    held, watched = run.candidates[0], weakref.ref(run.candidates[1])
+    for _ in range(29):
+        run.breed()
+    assert watched() is None
+    assert [*run.lineage] == [*long_run(None).lineage]
+    run.rate(held, 8)
+    assert held.rating == Evolution(Numbers(), folder=tmp_path).find("1.1").rating == 8
+    assert sum(iter(run.undo, False)) == sum(iter(run.redo, False)) == 29
+
+
+def test_opening_a_long_run_and_breeding_on_read_only_its_end(tmp_path):
+    long_run(tmp_path)
+    run = Evolution(breeder := Counted(), selection="elitist", folder=tmp_path)
+    run.breed()
+    assert len(run.generations) == len(run.lineage) == 31
+    assert breeder.loads == 2 * run.size
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text("{")])
+def test_harm_to_an_old_generation_stops_only_what_needs_it(tmp_path, harm):
+    long_run(tmp_path, 3)
+    harm(tmp_path / "generation-0002.json")
+    run = Evolution(Numbers(), folder=tmp_path)
+    with pytest.raises(LivedrumError, match="generation-0002"):
+        run.undo()
+    assert run.breed(["1.1", "3.1"])[0].name == "4.1"
+
+
+def test_generations_wait_in_memory_for_as_long_as_the_disk_refuses_them(tmp_path):
+    (tmp_path / "run").write_text("in the way")
+    run = Evolution(Numbers(), seed=2, folder=tmp_path / "run", warn=print)
+    for _ in range(29):
+        run.breed()
+    (tmp_path / "run").unlink()
+    run.configure()
+    assert Evolution(Numbers(), folder=tmp_path / "run").generations == long_run(None).generations

@@ -12,7 +12,7 @@ LAYERS = (
     {"_core", "errors", "recipe", "storage", "wav", "pipes", "processes", "locks", "kit"},
     {"midifile", "notes", "song", "bindings", "midilearn"},
     {"drums", "bytebeat", "plugins", "demo"},
-    {"drummap", "library", "selection", "history", "evolution", "report", "host"},
+    {"drummap", "library", "selection", "history", "generations", "evolution", "report", "host"},
     {"session", "patch"},
     {"panel"},
     {"cli", "__main__", "__init__"},

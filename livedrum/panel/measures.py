@@ -106,7 +106,8 @@ class ReportSheet(QWidget):
 
     def _make(self, _: object) -> None:
         if nursery := self._brood.nursery:
-            self._desk.scout.ask(partial(Report, nursery.run.lineage), self._show, "report")
+            run = nursery.run
+            self._desk.scout.ask(lambda: Report(run.lineage, self.report), self._show, "report")
 
     def _show(self, report: Report) -> None:
         self.report, count = report, len(report.generations)

@@ -149,11 +149,11 @@ def save_report(request: Request) -> None:
     from livedrum.report import Report
 
     folder = str(request.value or storage.data_folder() / "reports" / time.strftime(STAMP))
-    lineage, session = request.session.nursery().run.lineage, request.session
+    run, session = request.session.nursery().run, request.session
 
     def save() -> None:
         with session.surviving():
-            Report(lineage).save(folder)
+            Report(run.lineage).save(folder)
             session.tell(f"The report is in {folder}.")
 
     threading.Thread(target=save, name="report").start()  # it takes seconds
