@@ -12,7 +12,8 @@ from livedrum._core.plugin cimport (ALL_NOTES_OFF, ALL_SOUND_OFF, CONTROL_CHANGE
 cdef enum:
     MAX_VOICES = 32
     PARTIALS = 8
-    CHECK_FRAMES = 512  # how often a voice looks for partials that have died away
+    SPAN = 16  # frames that are computed side by side
+    CHECK_SPANS = 32  # how often a voice looks for partials that have died away
     VOLUME = 7
     RESET_CONTROLLERS = 121
 
@@ -25,13 +26,15 @@ cdef float SILENCE = 2e-6
 
 
 # Each partial is a point that turns and shrinks. A strike pushes it sideways, so that a voice can
-# be struck again, or stolen, with no step in the sound.
+# be struck again, or stolen, with no step in the sound. The points move a span at a time, and the
+# frames between come from a table of turns, so that no frame waits for the one before it.
 cdef struct Voice:
-    float x[PARTIALS]
+    float x[PARTIALS]  # at the start of the span
     float y[PARTIALS]
-    float turn_x[PARTIALS]
-    float turn_y[PARTIALS]
+    float turn_x[PARTIALS][SPAN]  # by one frame, by two, and so on
+    float turn_y[PARTIALS][SPAN]
     float level
+    int played  # frames of the span
     int until_check
     int channel, note
     bint sounding, held, damped
@@ -96,7 +99,8 @@ cdef class Keys(Plugin):
                     break
             if worth(&self.voices[i]) < worth(voice):
                 voice = &self.voices[i]
-        voice.channel, voice.note, voice.until_check = channel, note, CHECK_FRAMES
+        end_span(voice)
+        voice.channel, voice.note, voice.until_check = channel, note, CHECK_SPANS
         voice.sounding, voice.held, voice.damped, voice.level = True, True, False, gain
         for i in range(PARTIALS):
             ratio = pow(0.3 + 0.7 * force, 0.5 * i)  # a harder strike is brighter
@@ -117,40 +121,33 @@ cdef class Keys(Plugin):
 
     cdef void tune(self, Voice* voice) noexcept nogil:
         cdef double hertz = 440 * pow(2, (voice.note + self.bend[voice.channel] - 69) / 12)
-        cdef double angle, seconds, shrink
-        cdef int i
+        cdef double angle, seconds, shrink, turn_x, turn_y, x, y
+        cdef int i, frame
+        end_span(voice)
         for i in range(PARTIALS):
             angle = 2 * M_PI * hertz * RATIOS[i] / self.rate
             seconds = SECONDS[i] * pow(2, (60 - voice.note) / 30.0)
             if voice.damped:
                 seconds = min(seconds, DAMPED_SECONDS)
             shrink = exp(-1 / (seconds * self.rate)) if angle < 0.9 * M_PI else 0
-            voice.turn_x[i], voice.turn_y[i] = shrink * cos(angle), shrink * sin(angle)
+            x, y = turn_x, turn_y = shrink * cos(angle), shrink * sin(angle)
+            for frame in range(SPAN):
+                voice.turn_x[i][frame], voice.turn_y[i][frame] = x, y
+                x, y = x * turn_x - y * turn_y, x * turn_y + y * turn_x
 
     cdef void render(self, Block* block, uint32_t start, uint32_t end) noexcept nogil:
-        cdef float[MAX_FRAMES][PARTIALS] sums
-        cdef int n, i, done, frames, count = end - start
+        cdef float[MAX_FRAMES] sums
+        cdef int i, count = end - start
         cdef bint silent = True
-        cdef Voice* voice
-        cdef float total
-        for n in range(MAX_VOICES):
-            voice, done = &self.voices[n], 0
-            while voice.sounding and done < count:
+        for i in range(MAX_VOICES):
+            if self.voices[i].sounding:
                 if silent:
-                    memset(sums, 0, count * sizeof(sums[0]))
+                    memset(sums, 0, count * sizeof(float))
                     silent = False
-                frames = min(count - done, voice.until_check)
-                ring(voice, sums[done], frames)
-                done += frames
-                voice.until_check -= frames
-                if not voice.until_check:
-                    check(voice)
+                ring(&self.voices[i], sums, count)
         for i in range(0 if silent else count):
-            total = 0
-            for n in range(PARTIALS):
-                total += sums[i][n]
-            block.left[start + i] += total
-            block.right[start + i] += total
+            block.left[start + i] += sums[i]
+            block.right[start + i] += sums[i]
 
 
 cdef inline float worth(const Voice* voice) noexcept nogil:
@@ -158,23 +155,47 @@ cdef inline float worth(const Voice* voice) noexcept nogil:
 
 
 cdef simd_void ring(Voice* voice, float* sums, int frames) noexcept nogil:
-    cdef Voice own = voice[0]  # a copy that cannot overlap `sums`, so it stays in registers
-    cdef float x
-    cdef int i, n
-    for i in range(frames):
+    cdef float[SPAN] span
+    cdef int i, n, count
+    while frames and voice.sounding:
+        for i in range(SPAN):
+            span[i] = 0
+            for n in range(PARTIALS):
+                span[i] += voice.x[n] * voice.turn_y[n][i] + voice.y[n] * voice.turn_x[n][i]
+        count = min(frames, SPAN - voice.played)
+        if count == SPAN:  # a length that the compiler knows
+            for i in range(SPAN):
+                sums[i] += span[i]
+        else:
+            for i in range(count):
+                sums[i] += span[voice.played + i]
+        sums, frames = sums + count, frames - count
+        voice.played += count
+        if voice.played == SPAN:
+            end_span(voice)
+            voice.until_check -= 1
+            if not voice.until_check:
+                check(voice)
+
+
+cdef inline void end_span(Voice* voice) noexcept nogil:
+    """Brings the points up to the last frame that was played."""
+    cdef float x, turn_x, turn_y
+    cdef int n
+    if voice.played:
         for n in range(PARTIALS):
-            x = own.x[n] * own.turn_x[n] - own.y[n] * own.turn_y[n]
-            own.y[n] = own.x[n] * own.turn_y[n] + own.y[n] * own.turn_x[n]
-            own.x[n] = x
-            sums[i * PARTIALS + n] += own.y[n]
-    voice[0] = own
+            turn_x, turn_y = voice.turn_x[n][voice.played - 1], voice.turn_y[n][voice.played - 1]
+            x = voice.x[n] * turn_x - voice.y[n] * turn_y
+            voice.y[n] = voice.x[n] * turn_y + voice.y[n] * turn_x
+            voice.x[n] = x
+        voice.played = 0
 
 
 cdef void check(Voice* voice) noexcept nogil:
     """Ends partials before they turn denormal and slow."""
     cdef float level
     cdef int n
-    voice.level, voice.until_check = 0, CHECK_FRAMES
+    voice.level, voice.until_check = 0, CHECK_SPANS
     for n in range(PARTIALS):
         level = fabsf(voice.x[n]) + fabsf(voice.y[n])
         if level < SILENCE:

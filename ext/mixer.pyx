@@ -1,13 +1,17 @@
 """Plays each lane through its effects and fader, and the sum through a DC blocker and limiter."""
 
-from libc.math cimport M_PI, exp, fabs, fabsf
-from libc.stdint cimport uint32_t
+from libc.math cimport M_PI, exp, fabs
+from libc.stdint cimport INT32_MAX, int32_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from livedrum._core cimport messages as m
+from livedrum._core.platform cimport simd_void
 from livedrum._core.plugin cimport MAX_FRAMES, Block, Events
 from livedrum._core.ring cimport Ring
 from livedrum._core.slot cimport Slot
+
+cdef enum:
+    INFINITY_BITS = 0x7F800000
 
 cdef double KNEE = 0.7, CEILING = 0.98
 cdef double DC_HERTZ = 8, HOLD_SECONDS = 0.02, RELEASE_SECONDS = 0.12, RAMP_SECONDS = 0.01
@@ -83,16 +87,30 @@ cdef class Fader:
         self.step = (target - self.gain) / self.ramp_frames
 
     cdef void apply(self, float* left, float* right, uint32_t frames) noexcept nogil:
-        cdef uint32_t i
-        cdef float gain = self.target, peak = self.peak
-        for i in range(frames):
-            if self.remaining:
-                self.remaining -= 1
-                gain = self.target - self.step * self.remaining
-            left[i] *= gain
-            right[i] *= gain
-            peak = max(peak, fabsf(left[i]), fabsf(right[i]))
-        self.gain, self.peak = gain, peak
+        cdef uint32_t i, ramp = min(frames, <uint32_t>self.remaining)
+        self.gain = self.target
+        for i in range(ramp):
+            self.remaining -= 1
+            self.gain = self.target - self.step * self.remaining
+            left[i] *= self.gain
+            right[i] *= self.gain
+        scale(left, ramp, frames, self.target, &self.peak)
+        scale(right, ramp, frames, self.target, &self.peak)
+
+
+cdef simd_void scale(float* sound, int start, int end, float gain, float* peak) noexcept nogil:
+    """From `start`. The peak is of all the sound, and leaves out NaNs."""
+    cdef int32_t bits, most  # compared as whole numbers, which a compiler may do in any order
+    cdef int i
+    for i in range(start, end):
+        sound[i] *= gain
+    memcpy(&most, peak, sizeof(float))
+    for i in range(end):
+        memcpy(&bits, &sound[i], sizeof(float))
+        bits &= INT32_MAX
+        bits = bits if bits <= INFINITY_BITS else 0
+        most = max(most, bits)
+    memcpy(peak, &most, sizeof(float))
 
 
 cdef class Limiter:

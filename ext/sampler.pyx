@@ -3,6 +3,7 @@
 from libc.math cimport powf
 from libc.stdint cimport int16_t, uint32_t
 
+from livedrum._core.platform cimport simd_void
 from livedrum._core.plugin cimport (ALL_SOUND_OFF, CONTROL_CHANGE, NOTE_ON, Block, Event, Plugin)
 
 import numpy as np
@@ -129,26 +130,28 @@ cdef class Sampler(Plugin):
         return shortest
 
     cdef void render(self, Block* block, uint32_t start, uint32_t end) noexcept nogil:
-        cdef float* left = block.left + start
-        cdef float* right = block.right + start
-        cdef Voice voice
-        cdef float fade = 1
-        cdef int n, i, frames
+        cdef Voice* voice
+        cdef int n, frames
         for n in range(MAX_VOICES):
-            voice = self.voices[n]
+            voice = &self.voices[n]
             frames = min(voice.remaining, <int>(end - start))
-            for i in range(frames):
-                fade = <float>(voice.choking - i) / self.choke_frames if voice.choking >= 0 else 1
-                left[i] += fade * (
-                    voice.soft_gain * voice.soft[2 * i] + voice.hard_gain * voice.hard[2 * i]
-                )
-                right[i] += fade * (
-                    voice.soft_gain * voice.soft[2 * i + 1]
-                    + voice.hard_gain * voice.hard[2 * i + 1]
-                )
             if frames:
-                self.voices[n].soft += 2 * frames
-                self.voices[n].hard += 2 * frames
-                self.voices[n].remaining -= frames
+                add(voice[0], block.left + start, block.right + start, frames, self.choke_frames)
+                voice.soft += 2 * frames
+                voice.hard += 2 * frames
+                voice.remaining -= frames
                 if voice.choking >= 0:
-                    self.voices[n].choking -= frames
+                    voice.choking -= frames
+
+
+cdef simd_void add(Voice voice, float* left, float* right, int frames, int choke) noexcept nogil:
+    cdef float fade
+    cdef int i
+    for i in range(frames):
+        fade = <float>(voice.choking - i) / choke if voice.choking >= 0 else 1
+        left[i] += fade * (
+            voice.soft_gain * voice.soft[2 * i] + voice.hard_gain * voice.hard[2 * i]
+        )
+        right[i] += fade * (
+            voice.soft_gain * voice.soft[2 * i + 1] + voice.hard_gain * voice.hard[2 * i + 1]
+        )

@@ -33,6 +33,9 @@ def appending_wav(
         def append(frames: NDArray[np.float32]) -> None:
             if (file.tell() + len(frames)) * channels * 2 > MAX_BYTES:
                 raise LivedrumError("a WAV file holds at most 4 GiB")
-            file.writeframes(np.rint(np.clip(frames, -1, 1) * 32767).astype(np.int16).tobytes())
+            samples = np.empty((len(frames), channels), np.int16)
+            for channel, sound in enumerate(np.reshape(frames, samples.shape).T):
+                samples[:, channel] = np.rint(np.clip(sound, -1, 1) * 32767)
+            file.writeframes(samples.tobytes())
 
         yield append
