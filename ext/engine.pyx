@@ -1,4 +1,4 @@
-"""Routes commands and MIDI to the slots, in blocks cut at every change."""
+"""Obeys commands, and plays the whole instrument in blocks cut at every change."""
 
 from cpython.time cimport monotonic
 from libc.math cimport NAN, isfinite, round
@@ -11,14 +11,14 @@ from livedrum._core.messages cimport Command, Message, Snapshot
 from livedrum._core.mixer cimport LANES, OUTPUTS, Mixer
 from livedrum._core.outlet cimport Outlet
 from livedrum._core.platform cimport acquire, release
-from livedrum._core.plugin cimport (DRUM_CHANNEL, MAX_FRAMES, NOTE_OFF, NOTE_ON, PROGRAM_CHANGE,
-                                    Block, Event, Events, Plugin, add_event)
+from livedrum._core.plugin cimport MAX_FRAMES, Block, Event, Plugin
 from livedrum._core.midiclock cimport ClockSender
 from livedrum._core.reporter cimport Reporter
 from livedrum._core.ring cimport Ring
+from livedrum._core.router cimport Router
 from livedrum._core.score cimport Score
-from livedrum._core.slot cimport Slot, release_all
-from livedrum._core.timeline cimport Timeline, beat_at, frame_at, next_line, pulse_beats
+from livedrum._core.slot cimport Slot
+from livedrum._core.timeline cimport Timeline, beat_at
 from livedrum._core.transport cimport Transport
 
 import numpy as np
@@ -26,12 +26,6 @@ import numpy as np
 from livedrum._core.messages import MESSAGE
 
 cdef double FADE_SECONDS = 0.01, TAIL_SECONDS = 3
-cdef double EARLY_SECONDS = 0.05  # a DAW's first notes can come before the pulse that starts a lap
-
-cdef enum:
-    FORMULA_CHANNEL = 15
-    SIDE_STICK = 37
-    ROOM_FOR_RELEASES = 64
 
 
 cdef class Engine:
@@ -49,7 +43,6 @@ cdef class Engine:
         self.outlet = Outlet(rate, self.outbox)
         self.inlet = Inlet(rate, self.outlet)
         self.clock_sender = ClockSender(self.outbox)
-        self.program_channel = -1
         self.parts, self.loaded = [], {}
         for number in range(<int>m.SLOT_COUNT):
             fade = 0 if number == m.DRUMMER_SLOT else round(FADE_SECONDS * rate)
@@ -57,18 +50,16 @@ cdef class Engine:
             part = Slot(self.retired, int(fade), int(TAIL_SECONDS * rate) if rings_on else 0)
             self.slots[number] = <void*>part
             self.parts.append(part)
+        self.router = Router(
+            self.transport, self.reporter, self.inlet, self.outlet,
+            self.parts[m.DRUMMER_SLOT], self.parts[m.FORMULA_SLOT],
+        )
         self.mixer = Mixer(rate, self.tap)
         self.mixer.slots = self.slots
-        self.mixer.events[<int>m.DRUMS] = &self.for_kit
-        self.mixer.events[<int>m.KEYS] = &self.for_keys
-        self.mixer.events[<int>m.BYTEBEAT] = &self.for_drummer
-        self.mixer.events[<int>m.BAND] = &self.for_band
-        self.for_kit = Events(&self.storage[0][0], 0, MAX_EVENTS)
-        self.for_keys = Events(&self.storage[1][0], 0, MAX_EVENTS)
-        self.for_band = Events(&self.storage[2][0], 0, MAX_EVENTS)
-        self.for_drummer = Events(&self.storage[3][0], 0, MAX_EVENTS)
-        self.hits = Events(&self.storage[4][0], 0, MAX_EVENTS // 4)
-        self.sung = Events(&self.storage[5][0], 0, MAX_EVENTS // 2)
+        self.mixer.events[<int>m.DRUMS] = &self.router.for_kit
+        self.mixer.events[<int>m.KEYS] = &self.router.for_keys
+        self.mixer.events[<int>m.BYTEBEAT] = &self.router.for_drummer
+        self.mixer.events[<int>m.BAND] = &self.router.for_band
 
     def order(self, m.Order order, int a=0, int b=0, int c=0, double value=0):
         """Queues a command for the start of the next block: see Order in messages.pxd."""
@@ -84,6 +75,8 @@ cdef class Engine:
 
     def load_score(self, Score score):
         """Gives the band a song, or None. The transport stops."""
+        if score is not None:
+            score.list_settings()
         send(self, Command(m.LOAD_SCORE, 0, 0, 0, 0, NULL), score)
 
     def receive(self, data, int64_t frame=0, int source=0, int roles=m.EVERYTHING):
@@ -135,7 +128,7 @@ cdef class Engine:
     cdef void process(self, uint32_t frames, float** outputs) noexcept nogil:
         cdef double began = monotonic()
         cdef int64_t first = self.frame, end = self.frame + frames
-        cdef Block block = Block(0, 0, &self.transport.line, NULL, &self.hits, NULL, NULL)
+        cdef Block block = Block(0, 0, &self.transport.line, NULL, NULL, NULL, NULL)
         cdef Command* command = <Command*>self.commands.peek()
         cdef Snapshot snapshot
         cdef int i
@@ -146,10 +139,13 @@ cdef class Engine:
         while self.frame < end:
             block.frame = self.frame
             block.frames = <uint32_t>(self.prepare(min(end, self.frame + MAX_FRAMES)) - self.frame)
-            self.play_events(&block)
+            self.router.play(&block)
+            self.clock_sender.send(
+                block.timeline, self.frame, self.frame + block.frames,
+                self.transport.clock != m.MIDI,
+            )
             self.mixer.play(&block, outputs, <uint32_t>(self.frame - first))
-            self.for_kit.count = self.for_keys.count = self.for_band.count = 0
-            self.for_drummer.count = self.hits.count = self.sung.count = 0
+            self.router.clear()
             release(<uint64_t*>&self.frame, self.frame + block.frames)  # for `receive`
         self.reporter.busy_seconds += monotonic() - began
         if self.reporter.snapshot_due(self.frame):
@@ -176,7 +172,7 @@ cdef class Engine:
         elif order == m.PICK:
             (<Slot>self.slots[a]).pick(b, <m.When>c, &self.transport.line, now)
             if not self.transport.line.running or c == m.NOW:
-                swap_if_due(self, a)  # so that the commands which follow find it made
+                self.swap_if_due(a)  # so that the commands which follow find it made
         elif order == m.CONTROL:
             (<Slot>self.slots[a]).control_entry(b, c, value)
         elif order == m.GAIN:
@@ -201,7 +197,7 @@ cdef class Engine:
             self.transport.metre_chosen = True
             self.transport.set_metre(now, a, b)
         elif order == m.LOOP:
-            self.transport.set_loop(a / 960.0, b / 960.0)
+            self.transport.set_loop(<double>a / <int>m.LOOP_TICKS, <double>b / <int>m.LOOP_TICKS)
         elif order == m.CLOCK_SOURCE:
             self.transport.set_clock(<m.Clock>a, b, c)
         elif order == m.TEMPO_LOCK:
@@ -209,128 +205,56 @@ cdef class Engine:
         elif order == m.OFFSET:
             self.transport.offset_frames = round(value * self.rate)
         elif order == m.PROGRAM_CHANNEL:
-            self.program_channel = a
+            self.router.program_channel = a
         elif order == m.DRUM_NOTE:
             self.outlet.note_of[a] = b
         elif order == m.DRUM_CHANNEL_OUT:
             self.outlet.channel = a & 15
         elif order == m.CLAIM:
-            self.claimed[a & 127][b & 127] = c != 0
+            self.router.claimed[a & 127][b & 127] = c != 0
         elif order == m.LEARN:
-            self.learning = a
+            self.router.learning = a
 
     cdef void panic(self) noexcept nogil:
         cdef Block block = Block(self.frame, 1, NULL, NULL, NULL, NULL, NULL)
         cdef int i
         self.transport.stop()
-        self.outlet.end_notes(&block, INT64_MAX, &self.for_kit)
+        self.outlet.end_notes(&block, INT64_MAX, &self.router.for_kit)
         (<Slot>self.slots[<int>m.FORMULA_SLOT]).pick(m.NOTHING, m.NOW, &self.transport.line, 0)
         for i in range(m.SLOT_COUNT):
             if i != m.FORMULA_SLOT:
                 (<Slot>self.slots[i]).reset()
 
-    cdef void hear(self, const Message* message) noexcept nogil:
-        cdef int kind = message.status & 0xF0, channel = message.status & 15
-        cdef Event event = Event(NAN, 0, 0, 0, message.status, message.data1, message.data2)
-        cdef int pressed = NOTE_ON | channel if kind == NOTE_OFF else event.status
-        cdef bint claimed = message.roles & m.CONTROLS and (
-            self.claimed[pressed & 127][event.data1]
-            or self.learning and kind in (NOTE_ON, PROGRAM_CHANGE)
-        )
-        if kind == 0xF0:
-            self.transport.hear_clock(min(message.frame, self.frame), message)
-            return
-        if not message.roles & (m.NOTES | m.CONTROLS):
-            return
-        if kind == PROGRAM_CHANGE:
-            if message.roles & m.CONTROLS and not claimed:
-                change_program(self, channel, event.data1)
-        # A key can be bound while it is down, so its release always goes through.
-        elif message.roles & m.NOTES and (kind == NOTE_OFF or not claimed):
-            if channel == DRUM_CHANNEL:
-                add_event(&self.for_kit, event)
-            else:
-                add_event(&self.for_keys, event)
-            if kind == NOTE_ON and channel != DRUM_CHANNEL:
-                self.transport.hear_note(self.frame, event.data1, event.data2)
-        self.watch_transport()  # a lap that this note began is reported before the note
-        if self.transport.line.running:
-            event.beat = beat_at(&self.transport.line, self.frame)
-        self.reporter.tell(m.CLAIMED if claimed else m.PLAYED, self.frame, event, message.roles)
-
     cdef int64_t prepare(self, int64_t limit) noexcept nogil:
         """Makes the changes that are due now, and returns the frame of the next."""
-        cdef const Timeline* line = &self.transport.line
-        cdef Message message
         cdef int i
-        while max(self.for_keys.count, self.for_kit.count) < MAX_EVENTS // 2 - ROOM_FOR_RELEASES:
-            if not self.inlet.take(self.frame, &message):
-                break
-            self.hear(&message)
-        if self.inlet.overflowed():
-            release_all(&self.for_keys)
+        self.router.listen(self.frame)
+        # Twice: a swap must see the lap that begins here, and can itself change the metre.
         self.transport.advance(self.frame, limit)
         for i in range(m.SLOT_COUNT):
-            swap_if_due(self, i)
+            self.swap_if_due(i)
         limit = self.transport.advance(self.frame, self.inlet.next_change(self.frame, limit))
         for i in range(m.SLOT_COUNT):
-            limit = (<Slot>self.slots[i]).next_change(line, self.frame, limit)
-        self.watch_transport()
+            limit = (<Slot>self.slots[i]).next_change(&self.transport.line, self.frame, limit)
+        self.router.watch_transport(self.frame)
         return max(limit, self.frame + 1)
 
-    cdef void watch_transport(self) noexcept nogil:
-        if self.reporter.watch(self.frame):
-            self.for_band.count = 0
-            release_all(&self.for_band)
-            chase_song(self)
-
-    cdef void take_manner(self) noexcept nogil:
-        cdef int entry = (<Slot>self.slots[<int>m.DRUMMER_SLOT]).active
-        cdef const Manner* manner = &self.manners[max(entry, 0)]
-        if entry >= 0 and manner.bpm > 0 and manner.numerator and manner.denominator:
-            self.transport.suggest(self.frame, manner.bpm, manner.numerator, manner.denominator)
-
-    cdef void play_events(self, Block* block) noexcept nogil:
-        cdef const Timeline* line = block.timeline
-        cdef int64_t end = block.frame + block.frames
-        cdef Event event
-        cdef uint32_t i
-        if line.running and self.early_count:
-            if block.frame - self.early_frame < EARLY_SECONDS * self.rate:
-                for i in range(self.early_count):
-                    self.early[i].beat = beat_at(line, block.frame)
-                    add_event(&self.for_drummer, self.early[i])
-            self.early_count = 0
-        for i in range(self.for_keys.count):
-            self.for_keys.items[i].beat = beat_at(line, block.frame) if line.running else 0
-            event = self.for_keys.items[i]
-            add_event(&self.for_drummer, event)
-            if self.transport.armed and event.status & 0xF0 == NOTE_ON:
-                keep_early(self, event)
-        if line.running and self.transport.score:
-            (<Score>self.transport.score).play(line, block.frame, end, &self.sung)
-        for i in range(self.sung.count):
-            event = self.sung.items[i]
-            if event.status & 15 == DRUM_CHANNEL:
-                add_event(&self.for_kit, event)
-                continue
-            add_event(&self.for_band, event)
-            add_event(&self.for_drummer, event)
-            self.reporter.tell(m.SUNG, block.frame + event.frame, event, 0)
-
-        block.events, block.left, block.right = &self.for_drummer, NULL, NULL
-        (<Slot>self.slots[<int>m.DRUMMER_SLOT]).process(block)
-        if line.running and line.lap_beat < 0:
-            add_click(block)
-        for i in range(self.hits.count):
-            event = self.hits.items[i]
-            if self.outlet.strike(block, event, &self.for_kit):
-                event.status = NOTE_ON | self.outlet.channel
-                self.reporter.tell(
-                    m.HIT, block.frame + event.frame, event, self.outlet.note_of[event.data1 & 127]
-                )
-        self.outlet.end_notes(block, end, &self.for_kit)
-        self.clock_sender.send(line, block.frame, end, self.transport.clock != m.MIDI)
+    cdef void swap_if_due(self, int slot) noexcept nogil:
+        cdef const Timeline* line = &self.transport.line
+        cdef const Manner* manner
+        cdef double beat
+        cdef int entry
+        if not (<Slot>self.slots[slot]).advance(line, self.frame):
+            return
+        beat = beat_at(line, self.frame) if line.running else NAN
+        entry = (<Slot>self.slots[slot]).active
+        self.reporter.tell(m.SWAPPED, self.frame, Event(beat, 0, 0, 0, 0, slot, 0), entry)
+        if slot == m.BAND_SLOT:
+            self.router.chase_song()
+        elif slot == m.DRUMMER_SLOT and entry >= 0:
+            manner = &self.manners[entry]
+            if manner.bpm > 0 and manner.numerator and manner.denominator:
+                self.transport.suggest(self.frame, manner.bpm, manner.numerator, manner.denominator)
 
 
 cdef bint in_range(m.Order order, int a, int b, double value):
@@ -358,56 +282,3 @@ cdef send(Engine engine, Command command, cargo):
         raise BufferError("the engine is not taking commands")
     if cargo is not None:
         engine.loaded[<size_t>command.pointer] = cargo
-
-
-cdef void change_program(Engine engine, int channel, int entry) noexcept nogil:
-    cdef int slot = m.DRUMMER_SLOT
-    if channel != engine.program_channel:
-        if channel == FORMULA_CHANNEL:
-            slot = m.FORMULA_SLOT
-        elif engine.program_channel >= 0:
-            return
-    (<Slot>engine.slots[slot]).pick(entry, m.ON_BAR, &engine.transport.line, engine.frame)
-
-
-cdef void swap_if_due(Engine engine, int number) noexcept nogil:
-    cdef const Timeline* line = &engine.transport.line
-    cdef double beat
-    if (<Slot>engine.slots[number]).advance(line, engine.frame):
-        beat = beat_at(line, engine.frame) if line.running else NAN
-        engine.reporter.tell(
-            m.SWAPPED, engine.frame, Event(beat, 0, 0, 0, 0, number, 0),
-            (<Slot>engine.slots[number]).active,
-        )
-        if number == m.DRUMMER_SLOT:
-            engine.take_manner()
-        elif number == m.BAND_SLOT:
-            chase_song(engine)
-
-
-cdef void chase_song(Engine engine) noexcept nogil:
-    if engine.transport.score and engine.transport.line.running:
-        (<Score>engine.transport.score).chase(&engine.for_band)
-
-
-cdef void keep_early(Engine engine, Event event) noexcept nogil:
-    if engine.frame - engine.early_frame > EARLY_SECONDS * engine.rate:
-        engine.early_count = 0
-    if engine.early_count == 0:
-        engine.early_frame = engine.frame
-    if engine.early_count < MAX_EARLY:
-        engine.early[engine.early_count] = event
-        engine.early_count += 1
-
-
-cdef void add_click(Block* block) noexcept nogil:
-    """The count-in, on the sticks."""
-    cdef const Timeline* line = block.timeline
-    cdef double beat = next_line(line, block.frame, pulse_beats(line))
-    cdef int64_t offset = max(0, frame_at(line, beat) - block.frame)
-    cdef int velocity = 112 if beat == line.lap_beat else 88
-    if line.lap_beat <= beat < 0 and offset < block.frames:
-        add_event(
-            block.answers,
-            Event(beat, 0, <uint32_t>offset, 0, NOTE_ON | DRUM_CHANNEL, SIDE_STICK, velocity),
-        )

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport ceil, fabs
 from libc.stdint cimport INT64_MAX, int64_t
 
-from livedrum._core.timeline cimport Timeline, beat_at, beats_per_bar, pulse_beats
+from livedrum._core.timeline cimport Timeline, beat_at, beats_per_bar, count_beats
 from livedrum._core.tracker cimport Tracker
 
 cdef double CHORD_SECONDS = 0.15  # notes this close are one count
@@ -16,7 +16,7 @@ cdef double MAX_BEND = 0.1  # of the tempo, while catching up
 
 
 cdef inline bint is_compound(const Timeline* line) noexcept nogil:
-    return pulse_beats(line) > 4.0 / line.denominator
+    return count_beats(line) > 4.0 / line.denominator
 
 
 cdef inline void bend(Timeline* line, int64_t frame, double frames_per_beat) noexcept nogil:
@@ -100,7 +100,7 @@ cdef class Follower:
 
         # The least-squares line through the four counts.
         cdef double period = (3 * (at[3] - at[0]) + at[2] - at[1]) / 10.0
-        line.frames_per_beat = period / pulse_beats(line)
+        line.frames_per_beat = period / count_beats(line)
         line.frame_origin = (at[0] + at[1] + at[2] + at[3]) / 4.0 + 2.5 * period
         line.beat_origin = 0
         self.begin(line, frame, 0)
@@ -111,7 +111,7 @@ cdef class Follower:
     cdef void begin(self, const Timeline* line, int64_t frame, double bar_origin) noexcept nogil:
         self.numerator, self.denominator = line.numerator, line.denominator
         self.bar_origin = bar_origin
-        self.beats_per_pulse = pulse_beats(line) if is_compound(line) else 1
+        self.beats_per_pulse = count_beats(line) if is_compound(line) else 1
         self.believed = line.frames_per_beat
         self.settle_frame = INT64_MAX
         self.tracker.start(

@@ -3,7 +3,7 @@
 from libc.math cimport ceil, floor, fmod
 
 from livedrum._core.chance cimport fraction, mix
-from livedrum._core.timeline cimport bar_at, bar_start, beats_per_bar
+from livedrum._core.timeline cimport bar_at, bar_start, beats_per_bar, count_beats_in
 
 cdef double SLACK = 1e-6
 cdef double LOOSEST = 0.16  # of a tick, either way
@@ -13,6 +13,10 @@ cdef double ticks_per_beat(const Timeline* line, const Feel* feel) noexcept nogi
     if feel.ticks_per_beat % 3 == 0 and feel.denominator < 8 <= line.denominator:
         return feel.ticks_per_beat * 2 / 3.0  # a shuffle's triplets become the metre's eighths
     return feel.ticks_per_beat
+
+
+def count_beats(int numerator, int denominator):
+    return count_beats_in(numerator, denominator)
 
 
 cpdef double pulse_beats(int numerator, int denominator) noexcept nogil:

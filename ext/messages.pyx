@@ -19,7 +19,7 @@ def record(**fields):
 MESSAGE = record(frame="i8", port="u1", roles="u1", status="u1", data1="u1", data2="u1")
 REPORT = record(frame="i8", beat="f8", value="f8", news="u1", status="u1", data1="u1", data2="u1")
 SNAPSHOT = record(
-    frame="i8", beat="f8", bpm="f8", bar_beat="f8", pulse_beats="f8", bar="i8", numerator="i4",
+    frame="i8", beat="f8", bpm="f8", bar_beat="f8", count_beats="f8", bar="i8", numerator="i4",
     denominator="i4", running="i4", counted="i4", clock_heard="i4", active="5i4", queued="5i4",
     peaks="5f4", load="f4", lost="u4",
 )

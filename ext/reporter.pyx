@@ -7,7 +7,7 @@ from livedrum._core.messages cimport (NEW_METRE, NEW_TEMPO, STARTED, STOPPED, Ne
                                       Snapshot)
 from livedrum._core.plugin cimport Event
 from livedrum._core.ring cimport Ring
-from livedrum._core.timeline cimport Timeline, bar_at, bar_start, beat_at, pulse_beats
+from livedrum._core.timeline cimport Timeline, bar_at, bar_start, beat_at, count_beats
 from livedrum._core.transport cimport Transport
 
 from livedrum._core.messages import REPORT, SNAPSHOT
@@ -67,7 +67,7 @@ cdef class Reporter:
         snapshot.beat = beat_at(line, frame) if line.running else 0
         snapshot.bar = bar_at(line, snapshot.beat) if line.running else 0
         snapshot.bar_beat = bar_start(line, snapshot.bar) if line.running else 0
-        snapshot.pulse_beats = pulse_beats(line)
+        snapshot.count_beats = count_beats(line)
         snapshot.bpm = self.transport.bpm()
         snapshot.numerator, snapshot.denominator = line.numerator, line.denominator
         snapshot.counted = self.transport.follower.counted

@@ -1,7 +1,6 @@
 """Plays a song's events along its own tempo map, into the engine or straight to a drummer."""
 
 from libc.stdint cimport int64_t, uint32_t
-from libc.string cimport memset
 
 from livedrum._core.plugin cimport (CONTROL_CHANGE, DRUM_CHANNEL, PITCH_BEND, PROGRAM_CHANGE,
                                     Block, Event, Events, Plugin, add_event)
@@ -15,8 +14,6 @@ from livedrum._core.plugin import EVENT
 cdef enum:
     SILENT_BLOCK = 1 << 14  # frames; with no audio to hold, a block can be long
     ANSWERS_PER_BLOCK = 1 << 13
-    CONTROLLERS = 7
-    CHASED = CONTROLLERS + 2  # with the program and the bend
 
 # Bank, modulation, volume, pan, expression, reverb and chorus, with the values that they start at.
 cdef int[CONTROLLERS] NUMBERS = [0, 1, 7, 10, 11, 91, 93]
@@ -92,39 +89,53 @@ cdef class Score:
                 return  # the rest sound in the next block
             self.next_event += 1
 
-    cdef void chase(self, Events* events) noexcept nogil:
-        cdef Event[16][CHASED] last
-        cdef Event event
-        cdef Event* known
+    cdef list_settings(self):
+        cdef Py_ssize_t[SETTINGS] filled
         cdef Py_ssize_t i
-        cdef int n, kind
-        memset(last, 0, sizeof(last))
-        for i in range(self.events.shape[0]):
-            event, n = self.events[i], 0
-            kind = event.status & 0xF0
-            if kind == CONTROL_CHANGE:
-                while n < CONTROLLERS and NUMBERS[n] != event.data1:
-                    n += 1
-                if n == CONTROLLERS:
-                    continue
-            elif kind == PROGRAM_CHANGE or kind == PITCH_BEND:
-                n = CONTROLLERS + (kind == PITCH_BEND)
-            else:
+        cdef int n
+        if self.settings_listed:
+            return
+        with nogil:
+            for i in range(self.events.shape[0]):
+                n = setting_of(&self.events[i])
+                if n >= 0:
+                    self.first_change[n + 1] += 1
+            for n in range(<int>SETTINGS):
+                filled[n] = self.first_change[n]
+                self.first_change[n + 1] += self.first_change[n]
+        self.changes = np.empty(self.first_change[<int>SETTINGS], np.intp)
+        with nogil:
+            for i in range(self.events.shape[0]):
+                n = setting_of(&self.events[i])
+                if n >= 0:
+                    self.changes[filled[n]] = i
+                    filled[n] += 1
+        self.settings_listed = True
+
+    cdef void chase(self, Events* events) noexcept nogil:
+        cdef Py_ssize_t first, low, high, middle
+        cdef Event event
+        cdef int setting, n
+        for setting in range(<int>SETTINGS):
+            first = low = self.first_change[setting]
+            high = self.first_change[setting + 1]
+            if first == high:
                 continue
-            known = &last[event.status & 15][n]
-            if i < self.next_event:
-                known[0] = event
-            elif not known.status and event.beat > 0:  # an earlier lap may have left it changed
-                known[0] = event
-                known.data1 = NUMBERS[n] if n < CONTROLLERS else 0
-                known.data2 = STARTS[n] if n < CONTROLLERS else 64 * (kind == PITCH_BEND)
-            elif not known.status:
-                known.status = 1  # the song is about to set it
-        for i in range(16):
-            for n in range(CHASED):
-                if last[i][n].status > 1 and i != DRUM_CHANNEL:
-                    last[i][n].frame = 0
-                    add_event(events, last[i][n])
+            while low < high:
+                middle = (low + high) // 2
+                if self.changes[middle] < self.next_event:
+                    low = middle + 1
+                else:
+                    high = middle
+            event, n = self.events[self.changes[max(low - 1, first)]], setting % <int>CHASED
+            if low == first:
+                if event.beat <= 0:
+                    continue  # the song is about to set it
+                # An earlier lap may have left it changed.
+                event.data1 = NUMBERS[n] if n < CONTROLLERS else 0
+                event.data2 = STARTS[n] if n < CONTROLLERS else 64 * (n > CONTROLLERS)
+            event.frame = 0
+            add_event(events, event)
 
     def parts(self):
         """Its events, tempos and metres."""
@@ -169,6 +180,19 @@ cdef class Score:
                     count += hits.count
                     block.frame = end
         return result[:count].copy()
+
+
+cdef int setting_of(const Event* event) noexcept nogil:
+    """Which of the band's settings it changes, or -1."""
+    cdef int n, kind = event.status & 0xF0, channel = event.status & 15
+    if channel == DRUM_CHANNEL:
+        return -1
+    if kind == PROGRAM_CHANGE or kind == PITCH_BEND:
+        return channel * CHASED + CONTROLLERS + (kind == PITCH_BEND)
+    for n in range(<int>CONTROLLERS if kind == CONTROL_CHANGE else 0):
+        if NUMBERS[n] == event.data1:
+            return channel * CHASED + n
+    return -1
 
 
 cdef Score copy_of(Score score):

@@ -8,7 +8,7 @@ from livedrum._core.messages cimport BANK_SIZE, NOTHING, NOW, ON_BAR, PLAYING, W
 from livedrum._core.plugin cimport (ALL_NOTES_OFF, CONTROL_CHANGE, MAX_FRAMES, SUSTAIN_PEDAL,
                                     Block, Event, Events, Plugin, add_event)
 from livedrum._core.ring cimport Ring
-from livedrum._core.timeline cimport Timeline, beats_per_bar, frame_at, next_line, pulse_beats
+from livedrum._core.timeline cimport Timeline, beats_per_bar, count_beats, frame_at, next_line
 
 
 cdef class Slot(Plugin):
@@ -38,7 +38,7 @@ cdef class Slot(Plugin):
             self.due_beat = -INFINITY
         else:
             self.due_beat = next_line(
-                line, frame, beats_per_bar(line) if when == ON_BAR else pulse_beats(line)
+                line, frame, beats_per_bar(line) if when == ON_BAR else count_beats(line)
             )
 
     cdef bint advance(self, const Timeline* line, int64_t frame) noexcept nogil:

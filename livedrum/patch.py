@@ -3,15 +3,14 @@
 from typing import Any
 
 from livedrum._core.engine import Engine
-from livedrum._core.messages import Lane, Order, Slots, When
+from livedrum._core.messages import Order, Slots, When
 from livedrum.bytebeat.formula import Formula
 from livedrum.drums.genome import Drummer
 from livedrum.errors import LivedrumError
 from livedrum.host.protocol import Load
 from livedrum.host.pyo_driver import Tables
-from livedrum.host.rack import KEYS, KIT, Rack
+from livedrum.host.rack import KEYS, KIT, USUAL_DB, Rack
 
-BYTEBEAT_GAIN = 0.5
 TEND_BLOCKS = 4
 
 
@@ -33,7 +32,8 @@ class PyoSource:
         self._rack, self._tables = Rack(self.engine), Tables(server.getBufferSize())
         self._blocks = 0
         self.signal = self._tables.signal
-        self.engine.order(Order.GAIN, Lane.BYTEBEAT, value=BYTEBEAT_GAIN)
+        for lane, decibels in USUAL_DB.items():
+            self.engine.order(Order.GAIN, lane, value=10 ** (decibels / 20))
         if bpm:
             self.engine.order(Order.TEMPO, value=bpm)
         self._swap(Load(Slots.KIT_SLOT, 0, KIT))

@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parents[1] / "livedrum"
 # A part may import from its own layer and those before it.
 LAYERS = (
     {"_core", "errors", "recipe", "storage", "wav", "pipes", "processes", "locks", "kit"},
-    {"midifile", "notes", "song", "bindings", "midilearn"},
+    {"timing", "midifile", "notes", "song", "bindings", "midilearn"},
     {"drums", "bytebeat", "plugins", "demo"},
     {"drummap", "library", "selection", "history", "generations", "evolution", "report", "host"},
     {"session", "patch"},

@@ -1,21 +1,16 @@
 # The whole instrument as one block function, which every driver and offline render calls.
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint32_t
 
 from livedrum._core.inlet cimport Inlet
-from livedrum._core.messages cimport BANK_SIZE, SLOT_COUNT, Command, Message
+from livedrum._core.messages cimport BANK_SIZE, SLOT_COUNT, Command
 from livedrum._core.mixer cimport Mixer
 from livedrum._core.outlet cimport Outlet
-from livedrum._core.plugin cimport Block, Event, Events
 from livedrum._core.midiclock cimport ClockSender
 from livedrum._core.reporter cimport Reporter
 from livedrum._core.ring cimport Ring
+from livedrum._core.router cimport Router
 from livedrum._core.transport cimport Transport
-
-
-cdef enum:
-    MAX_EVENTS = 1024  # for one plugin in one block
-    MAX_EARLY = 32
 
 
 # The tempo and metre that a drummer would choose. All 0 for any other plugin.
@@ -34,6 +29,7 @@ cdef class Engine:
     cdef Transport transport
     cdef Inlet inlet
     cdef Outlet outlet
+    cdef Router router
     cdef Mixer mixer
     cdef ClockSender clock_sender
 
@@ -43,23 +39,11 @@ cdef class Engine:
     cdef void* slots[<int>SLOT_COUNT]
 
     cdef Manner manners[<int>BANK_SIZE]
-    cdef int program_channel
-    cdef bint learning
-    cdef uint8_t claimed[128][128]  # by status and first data byte
-
-    cdef Event storage[6][MAX_EVENTS]
-    cdef Events for_kit, for_keys, for_band, for_drummer, hits, sung
-    cdef Event early[MAX_EARLY]
-    cdef uint32_t early_count
-    cdef int64_t early_frame
 
     # Audio thread. An output that is NULL is not wanted; a pair is wanted whole or not at all.
     cdef void process(self, uint32_t frames, float** outputs) noexcept nogil
 
     cdef void obey(self, const Command* command) noexcept nogil
     cdef void panic(self) noexcept nogil
-    cdef void hear(self, const Message* message) noexcept nogil
     cdef int64_t prepare(self, int64_t limit) noexcept nogil
-    cdef void watch_transport(self) noexcept nogil
-    cdef void take_manner(self) noexcept nogil
-    cdef void play_events(self, Block* block) noexcept nogil
+    cdef void swap_if_due(self, int slot) noexcept nogil

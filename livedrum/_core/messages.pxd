@@ -93,7 +93,7 @@ cpdef enum Order:
     PANIC
     TEMPO  # value in BPM; from now on a drummer's own tempo is not used
     METRE  # a over b, from the next bar line; likewise
-    LOOP  # a song's beats from a / 960 to b / 960; none if b is 0
+    LOOP  # a song's beats from a / LOOP_TICKS to b / LOOP_TICKS; none if b is 0
     CLOCK_SOURCE  # Clock a; of a MIDI clock, follow the tempo if b and the transport if c
     TEMPO_LOCK  # a: hold the tempo that was followed from the player
     OFFSET  # value in seconds: how late to play against an outside clock
@@ -102,6 +102,10 @@ cpdef enum Order:
     DRUM_CHANNEL_OUT  # a, from 0
     CLAIM  # a binding has (if c) the messages with status a and first data byte b
     LEARN  # a: notes and Program Changes are reported and not played
+
+
+cpdef enum:
+    LOOP_TICKS = 960  # to a beat
 
 
 cdef struct Command:
@@ -138,7 +142,7 @@ cdef struct Snapshot:
     double beat
     double bpm
     double bar_beat  # where the present bar began
-    double pulse_beats  # the length of the beat that a foot taps
+    double count_beats  # the length of the beat that is counted aloud
     int64_t bar
     int32_t numerator, denominator
     int32_t running

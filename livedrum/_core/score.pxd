@@ -6,12 +6,26 @@ from livedrum._core.plugin cimport Event, Events
 from livedrum._core.timeline cimport Timeline
 
 
+cdef enum:
+    CONTROLLERS = 7
+    CHASED = CONTROLLERS + 2  # of a channel, with the program and the bend
+    SETTINGS = 16 * CHASED
+
+
 cdef class Score:
     cdef const Event[::1] events
     cdef const double[:, ::1] tempos  # beat, bpm
     cdef const double[:, ::1] metres  # beat, numerator, denominator
     cdef readonly double end_beat
     cdef Py_ssize_t next_event, next_tempo, next_metre
+
+    # The places in `events` of each setting's changes, one setting after another.
+    cdef Py_ssize_t[::1] changes
+    cdef Py_ssize_t first_change[<int>SETTINGS + 1]
+    cdef bint settings_listed
+
+    # Once before `chase`, which then need not read through the song on the audio thread.
+    cdef list_settings(self)
 
     # Moves the playhead, and gives `line` the tempo and bars in force there, `beat` on `frame`.
     cdef void seek(self, Timeline* line, double rate, double beat, double frame) noexcept nogil

@@ -67,11 +67,15 @@ cdef inline void change_metre(
     line.denominator = denominator
 
 
-cdef inline double pulse_beats(const Timeline* line) noexcept nogil:
-    """The beat that a foot taps, in quarter notes: a dotted one in 6/8."""
-    if line.denominator >= 8 and line.numerator % 3 == 0 and line.numerator > 3:
-        return 12.0 / line.denominator
-    return 4.0 / line.denominator
+cdef inline double count_beats_in(int numerator, int denominator) noexcept nogil:
+    """The beat that is counted aloud, in quarter notes: an eighth in 7/8, and three in 6/8."""
+    if denominator >= 8 and numerator % 3 == 0 and numerator > 3:
+        return 12.0 / denominator
+    return 4.0 / denominator
+
+
+cdef inline double count_beats(const Timeline* line) noexcept nogil:
+    return count_beats_in(line.numerator, line.denominator)
 
 
 cdef inline double next_line(const Timeline* line, int64_t frame, double step) noexcept nogil:

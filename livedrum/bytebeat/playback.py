@@ -75,7 +75,7 @@ class V8Run:
         self._song.close()
 
     def _fill(self, out: NDArray[Any], first: int, stride: float) -> None:
-        from livedrum.bytebeat.v8_messages import MAX_FRAMES, PATIENCE_SECONDS, Render
+        from livedrum.bytebeat.v8_messages import MAX_FRAMES, PATIENCE_SECONDS, Render, Stopped
 
         done, floats = 0, out.dtype == np.float32
         while done < len(out):
@@ -90,7 +90,7 @@ class V8Run:
             late = time.monotonic() - began - len(frames) / SLOWEST_SAMPLES_PER_SECOND
             self._seconds_owed = max(0, self._seconds_owed + late)
             if self._seconds_owed > PATIENCE_SECONDS or not len(frames):
-                raise LivedrumError("the formula is far too slow to play, and was stopped")
+                raise Stopped("the formula is far too slow to play, and was stopped")
 
 
 Run = MachineRun | V8Run

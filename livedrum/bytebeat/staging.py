@@ -19,6 +19,7 @@ from livedrum.bytebeat.playback import MachineRun, Run, V8Run, check_sounded
 from livedrum.bytebeat.program import Program
 from livedrum.bytebeat.source import Source
 from livedrum.bytebeat.syntax import Unsupported, parse
+from livedrum.bytebeat.v8_messages import Stopped
 from livedrum.bytebeat.voice import KNOBS, Knob, Voice
 from livedrum.errors import LivedrumError
 
@@ -50,7 +51,7 @@ def voice_of(formula: "Formula") -> Voice:
             return voice
     except LivedrumError as error:
         # A song that reads its own text can fail for having knobs; others would only fail again.
-        if "stopped" in str(error) or not candidates:
+        if isinstance(error, Stopped) or not candidates:
             raise
     voice = _in_v8(formula, source, played, [])
     assert voice

@@ -7,7 +7,15 @@ from itertools import count
 from queue import Empty, SimpleQueue
 
 from livedrum import processes
-from livedrum.bytebeat.v8_messages import PATIENCE_SECONDS, Render, Reply, Request
+from livedrum.bytebeat.v8_messages import (
+    HOGS,
+    LOOPS,
+    PATIENCE_SECONDS,
+    Render,
+    Reply,
+    Request,
+    Stopped,
+)
 from livedrum.bytebeat.voice import Script
 from livedrum.errors import LivedrumError
 from livedrum.pipes import Sender, received
@@ -114,7 +122,8 @@ class Song:
             if reply is None:
                 raise WorkerLost("V8 ended while it ran the formula, perhaps for lack of memory")
             if reply.fault:
-                raise LivedrumError(f"the formula {reply.fault}")
+                kind = Stopped if reply.fault in (LOOPS, HOGS) else LivedrumError
+                raise kind(f"the formula {reply.fault}")
         except BaseException:
             self.close()
             raise

@@ -3,10 +3,18 @@
 from msgspec import Struct
 
 from livedrum.bytebeat.voice import Script
+from livedrum.errors import LivedrumError
 
 MAX_FRAMES = 1 << 15  # in one reply
 PATIENCE_SECONDS = 4  # for a song to start, or to give its next few samples
 MAX_MEGABYTES = 700  # for the worker and all its songs
+
+LOOPS = f"gave no sound for {PATIENCE_SECONDS} seconds, as in an endless loop, and was stopped"
+HOGS = "took too much memory, and was stopped"
+
+
+class Stopped(LivedrumError):
+    """The song was too slow or too large, and would be so again."""
 
 
 class Render(Struct):

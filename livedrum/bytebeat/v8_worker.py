@@ -24,6 +24,8 @@ from py_mini_racer import (
 )
 
 from livedrum.bytebeat.v8_messages import (
+    HOGS,
+    LOOPS,
     MAX_FRAMES,
     MAX_MEGABYTES,
     PATIENCE_SECONDS,
@@ -43,8 +45,6 @@ V8_FLAGS = (
 )
 MAX_HEAP_BYTES = 400 << 20
 PLAYER = Path(__file__).with_name("v8_player.js").read_text("utf-8")
-LOOPS = f"gave no sound for {PATIENCE_SECONDS} seconds, as in an endless loop, and was stopped"
-HOGS = "took too much memory, and was stopped"
 
 reply = Sender(sys.stdout.buffer).send
 _busy: dict[int, float] = {}  # the songs that are running, and since when

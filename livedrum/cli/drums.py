@@ -17,6 +17,7 @@ from livedrum.drums.picking import Pick, kin, pick
 from livedrum.drums.plugin import PARAMETERS
 from livedrum.errors import LivedrumError
 from livedrum.song import Song
+from livedrum.timing import FASTEST, SLOWEST, metre_of
 
 SUFFIXES = (".mid", ".midi", ".wav", ".png", ".json")
 INPUTS_HELP = (
@@ -26,10 +27,10 @@ INPUTS_HELP = (
 
 
 def _metre(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{1,2})/(1|2|4|8|16|32)", text.replace(" ", ""))
-    if not found or not int(found[1]):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a metre such as 3/4 or 6/8")
-    return int(found[1]), int(found[2])
+    try:
+        return metre_of(text)
+    except LivedrumError as error:  # argparse would put words of its own in its place
+        raise argparse.ArgumentTypeError(error) from None
 
 
 def _control(text: str) -> tuple[str, float]:
@@ -57,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--metre", type=_metre, help="in place of the song's")
     add("--downbeat", type=between(float, 1, 1e5), help="a beat that starts a bar, counting from 1")
     add("--bars", type=between(int, 1, 1024), default=8, help="to draw, or to play alone (8)")
-    add("--bpm", type=between(float, 20, 400), help="with no song (the drummer's)")
+    add("--bpm", type=between(float, SLOWEST, FASTEST), help="with no song (the drummer's)")
     add(
         "--control",
         type=_control,

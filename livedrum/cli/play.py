@@ -10,6 +10,8 @@ from livedrum.cli.arguments import between
 from livedrum.cli.bytebeat import add_formula_options, formula_from
 from livedrum.cli.plugins import add_plugin_options
 from livedrum.cli.terminal import Terminal
+from livedrum.session.sets import CLOCKS, SYNCS, USUAL, Set
+from livedrum.timing import FASTEST, SLOWEST
 
 if TYPE_CHECKING:
     from livedrum.session.session import Session
@@ -57,15 +59,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_plugin_options(parser)
 
     add = parser.add_argument_group("time").add_argument
-    add("--bpm", type=between(float, 20, 400), metavar="N", help="default: the drummer's")
+    add("--bpm", type=between(float, SLOWEST, FASTEST), metavar="N", help="default: the drummer's")
     add("--metre", "--meter", metavar="6/8", help="default: the drummer's")
-    add("--clock", type=str.lower, choices=("internal", "midi", "jack", "follow"))
-    add(
-        "--sync",
-        type=str.lower,
-        choices=("both", "tempo", "transport"),
-        help="what to take from a MIDI clock",
-    )
+    add("--clock", type=str.lower, choices=CLOCKS)
+    add("--sync", type=str.lower, choices=SYNCS, help="what to take from a MIDI clock")
     add(
         "--offset",
         type=between(float, -250, 250),
@@ -105,7 +102,6 @@ def bar_range(text: str) -> tuple[int, int]:
 
 def run(args: argparse.Namespace) -> None:
     from livedrum.session.session import Session
-    from livedrum.session.sets import USUAL
     from livedrum.song import Song
 
     song = Song.load(args.song) if args.song else None
@@ -145,8 +141,6 @@ def options_of(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def begin(session: "Session", args: argparse.Namespace, song: "Song | None") -> None:
-    from livedrum.session.sets import Set
-
     if args.bindings:
         borrowed, own = Set.load(args.bindings).bindings, session.remote.bindings
         session.remote.use((*own, *(b for b in borrowed if not any(map(b.clashes_with, own)))))

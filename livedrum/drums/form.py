@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from livedrum._core.grid import pulse_beats
+from livedrum._core.grid import count_beats
 from livedrum._core.plugin import EVENT
 from livedrum.drums.names import NOTES
 
@@ -47,10 +47,10 @@ def rebarred(
 def count_in(form: Form, metres: NDArray[np.float64]) -> tuple[float, NDArray[np.void]]:
     """The beats by which a song must be delayed for a bar of clicks to fit, and those clicks."""
     numerator, denominator = map(int, metres[metres[:, 0] <= form.downbeat][-1, 1:])
-    bar, pulse = 4 * numerator / denominator, pulse_beats(numerator, denominator)
+    bar, count = 4 * numerator / denominator, count_beats(numerator, denominator)
     delay = bar if form.downbeat < bar else 0
-    clicks = np.zeros(max(1, int(bar / pulse)), EVENT)
-    clicks["beat"] = form.downbeat + delay - bar + pulse * np.arange(len(clicks))
+    clicks = np.zeros(round(bar / count), EVENT)
+    clicks["beat"] = form.downbeat + delay - bar + count * np.arange(len(clicks))
     clicks["status"], clicks["data1"], clicks["data2"] = 0x99, NOTES["side stick"], 80
     clicks["data2"][0] = 105
     return delay, clicks

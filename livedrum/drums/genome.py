@@ -21,6 +21,7 @@ from livedrum.drums.plugin import build
 from livedrum.errors import LivedrumError, one_of
 from livedrum.recipe import Recipe
 from livedrum.storage import PathLike
+from livedrum.timing import FASTEST, SLOWEST, Bpm, Metre, is_metre
 
 if TYPE_CHECKING:
     from livedrum.song import Song
@@ -80,8 +81,8 @@ class Drummer(Struct, frozen=True, kw_only=True, dict=True, forbid_unknown_field
 
     name: str = ""
     about: str = ""
-    bpm: Annotated[float, Meta(ge=20, le=400)] = 120
-    metre: tuple[Annotated[int, Meta(ge=1, le=64)], Literal[1, 2, 4, 8, 16, 32]] = (4, 4)
+    bpm: Bpm = 120
+    metre: Metre = (4, 4)
     ticks_per_beat: Literal[2, 3, 4, 6, 8] = 4
     swing: Annotated[float, Meta(ge=-1, le=1.5)] = 0
     swing_note: Literal[8, 16] = 8
@@ -239,8 +240,8 @@ def timing_of(song: "Song", beat: float | None = None) -> dict[str, Any]:
     beat = song.end_beat / 2 if beat is None else beat
     bpm = float(song.tempos[song.tempos[:, 0] <= beat][-1, 1])
     _, numerator, denominator = map(int, song.metres[song.metres[:, 0] <= beat][-1])
-    metre = (numerator, denominator) if numerator <= 64 and denominator <= 32 else (4, 4)
-    return {"bpm": round(min(max(bpm, 20), 400), 2), "metre": metre}
+    metre = (numerator, denominator) if is_metre(numerator, denominator) else (4, 4)
+    return {"bpm": round(min(max(bpm, SLOWEST), FASTEST), 2), "metre": metre}
 
 
 def _place(end: str | int, places: dict[str | int, int]) -> int:

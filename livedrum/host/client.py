@@ -135,7 +135,7 @@ class Host:
 
     def _serve(self, stall_seconds: float) -> Leaving:
         """Passes messages on until the host has gone, and returns why."""
-        link, leaving = self._link, Leaving("the sound engine stopped unexpectedly", again=True)
+        link, leaving = self._link, Leaving(protocol.DIED, again=True)
         stopping = False
         waited = 0.0  # counted in polls, so that a suspended process blames nobody when it wakes
         while waited < (stall_seconds if self.ready else START_SECONDS):
@@ -217,7 +217,7 @@ class Host:
             return ""
         if was is None:
             self._lost = self._lost or "device"  # one that will not open must not stop the MIDI
-            quiet = not self._settled.is_set() and reason.startswith("the sound engine")
+            quiet = not self._settled.is_set() and reason in (protocol.DIED, protocol.ENDED)
             return "" if quiet else reason
         self._lost = {"jack": "jack", "device": ""}.get(was.system, self._lost)
         return f"{reason}, so it was started again"

@@ -13,6 +13,8 @@ STATUS_SECONDS = 0.01
 
 # Reasons for Leaving that are no fault of the host's, and are not shown to the user.
 SERVER_LOST, SOUND_FOUND, RESIZED = "lost", "found", "resized"
+# And those that tell the user nothing about a device.
+DIED, ENDED = "the sound engine stopped unexpectedly", "the sound engine was ended"
 
 
 class Devices(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

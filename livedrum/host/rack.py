@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from livedrum._core.engine import Engine
 from livedrum._core.keys import Keys
-from livedrum._core.messages import Entry, Order, Slots
+from livedrum._core.messages import Entry, Lane, Order, Slots
 from livedrum._core.plugin import Plugin
 from livedrum._core.sampler import Sampler
 from livedrum.host.protocol import (
@@ -39,6 +39,7 @@ BUILDERS = {
     "drummer": "livedrum.drums.plugin",
     "bytebeat": "livedrum.bytebeat.plugin",
 }
+USUAL_DB = {Lane.BYTEBEAT: -6, Lane.BAND: -3}  # the other lanes start at 0
 KIT, KEYS, NONE = Recipe("kit"), Recipe("keys"), Recipe("none")
 PYTHON_SOURCE = 255
 PATIENCE_SECONDS = 20  # for a guest to load, or to do one piece of background work

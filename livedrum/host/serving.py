@@ -103,9 +103,7 @@ class Server:
                     self._up.send(Notice(news))
                 if self._up.backlog < LONGEST_BACKLOG:
                     self._report()
-            self._up.send(
-                Leaving(self._wiring.reason_to_leave or "the sound engine was ended", True)
-            )
+            self._up.send(Leaving(self._wiring.reason_to_leave or protocol.ENDED, True))
         finally:
             self._fall_silent()
         if self._wiring.reason_to_leave != protocol.SERVER_LOST:

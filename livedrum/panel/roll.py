@@ -93,12 +93,12 @@ class Roll(Drawn):
         )
         painter.setClipRect(MARGIN, 0, self.width(), height)
         pulses, since = (
-            max(round(now.beats_per_bar / now.pulse_beats), 1),
+            max(round(now.beats_per_bar / now.count_beats), 1),
             self._beat - now.bar_beat,
         )
-        first, last = (math.floor(b / now.pulse_beats) for b in (since - BEATS, since + 1))
+        first, last = (math.floor(b / now.count_beats) for b in (since - BEATS, since + 1))
         for pulse in range(first, last + 1):
-            x = round(head + (pulse * now.pulse_beats - since) * scale)
+            x = round(head + (pulse * now.count_beats - since) * scale)
             painter.fillRect(x, 0, 1, height, colour(theme.CARD if pulse % pulses else theme.LINE))
         painter.fillRect(MARGIN, floor - 2, self.width(), 2, colour(theme.CARD))
         self._draw_marks(painter, head, scale, floor, lane)

@@ -16,9 +16,9 @@ from livedrum.drums.plugin import ENDING, FILL
 from livedrum.errors import LivedrumError
 from livedrum.evolution import DISLIKE, LIKE
 from livedrum.host.protocol import Do
-from livedrum.session.sets import FASTEST, SLOWEST, metre_of
 from livedrum.session.silence import NO_HITS_SECONDS
 from livedrum.session.take import STAMP
+from livedrum.timing import FASTEST, SLOWEST, metre_of
 
 if TYPE_CHECKING:
     from livedrum.session.session import Session
@@ -75,7 +75,7 @@ def tap(request: Request) -> None:
         taps.clear()
     taps[:] = [*taps, seconds][-TAPS:]
     if len(taps) > 1:
-        bpm = 60 * session.status.now.pulse_beats * (len(taps) - 1) / (taps[-1] - taps[0])
+        bpm = 60 * session.status.now.count_beats * (len(taps) - 1) / (taps[-1] - taps[0])
         session.do("tempo", round(min(max(bpm, SLOWEST), FASTEST), 1))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from livedrum._core.messages import News, Order
+from livedrum._core.messages import LOOP_TICKS, News, Order
 from livedrum.errors import LivedrumError
 from livedrum.host.client import Host
 from livedrum.host.protocol import Do, LoadScore
@@ -10,7 +10,6 @@ from livedrum.session.laps import song_from
 from livedrum.session.status import Status
 from livedrum.song import DRUM_CHANNEL, Song
 
-LOOP_TICKS = 960  # to a beat, in a LOOP order
 HEARD_BARS = 8
 
 

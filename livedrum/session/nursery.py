@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import count
 from typing import Any, Generic, TypeVar
 
 from livedrum import library, storage
@@ -39,8 +38,7 @@ class Nursery(Generic[G]):
         listen()
         folder = storage.data_folder() / "breeding" / FOLDERS[self.kind]
         shared = False
-        for number in count(1):
-            place = folder.with_name(f"{folder.name}-{number}") if number > 1 else folder
+        for place in map(folder.with_name, storage.numbered(folder.name)):
             self._claim = Claim(place)
             if not self._claim.take():
                 shared = True

@@ -14,14 +14,14 @@ from livedrum.bytebeat import plugin as bytebeat
 from livedrum.drums import plugin as drums
 from livedrum.errors import LivedrumError
 from livedrum.host.protocol import Do
+from livedrum.host.rack import USUAL_DB
 from livedrum.recipe import Parameter
-from livedrum.session.sets import FASTEST, SLOWEST
+from livedrum.timing import FASTEST, SLOWEST
 
 if TYPE_CHECKING:
     from livedrum.session.session import Session
 
 SILENT_DB, LOUDEST_DB = -60, 6
-USUAL_DB = {Lane.BYTEBEAT: -6, Lane.BAND: -3}
 SWITCHES = {Lane.DRUMS: "kit", Lane.KEYS: "keys"}
 
 

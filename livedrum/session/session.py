@@ -34,12 +34,13 @@ from livedrum.session.recorder import Recorder
 from livedrum.session.remote import Remote
 from livedrum.session.repertoire import Repertoire
 from livedrum.session.sections import Sections
-from livedrum.session.sets import Set, SetFile, metre_of, with_options
+from livedrum.session.sets import Set, SetFile, with_options
 from livedrum.session.silence import why_silent
 from livedrum.session.status import Status
 from livedrum.session.take import new_take_path, recover_takes, save_take
 from livedrum.song import Song
 from livedrum.storage import MAX_DOCUMENT_BYTES, PathLike, read_bytes
+from livedrum.timing import metre_of
 
 
 class Session:

@@ -1,9 +1,8 @@
 """A set: banks, sections, mixer, bindings and ports in one readable file, saved as it changes."""
 
 import os
-import re
 from contextlib import suppress
-from itertools import count
+from itertools import islice
 from typing import Annotated, Any
 
 import msgspec
@@ -18,10 +17,10 @@ from livedrum.host.protocol import Devices
 from livedrum.locks import taking_turns
 from livedrum.plugins.settings import Setting
 from livedrum.storage import PathLike
+from livedrum.timing import Bpm, metre_of
 
 CLOCKS = ("internal", "midi", "jack", "follow")
 SYNCS = ("both", "tempo", "transport")
-SLOWEST, FASTEST = 20, 400
 MOST_ENTRIES = 128  # as many as Program Change can reach
 USUAL = "usual"  # the set that plays when none is named
 Values = Annotated[dict[str, float], Meta(max_length=256)]  # of parameters, by name
@@ -56,7 +55,7 @@ class Set(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_
     drummers: Annotated[tuple[str, ...], Meta(max_length=MOST_ENTRIES)] = ()
     formulas: Annotated[tuple[str | Written, ...], Meta(max_length=MOST_ENTRIES)] = ()
     sections: Annotated[tuple[Section, ...], Meta(max_length=MOST_ENTRIES)] = ()
-    bpm: Annotated[float, Meta(ge=SLOWEST, le=FASTEST)] | None = None
+    bpm: Bpm | None = None
     metre: str | None = None
     clock: str = "internal"
     sync: str = "both"
@@ -83,13 +82,6 @@ class Set(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_
 
     def save(self, path: PathLike) -> None:
         storage.write_document(path, "set", self)
-
-
-def metre_of(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"\s*([0-9]{1,2})\s*/\s*(1|2|4|8|16|32)\s*", text)
-    if not found or not 1 <= int(found[1]) <= 64:
-        raise LivedrumError(f"a metre is like 4/4 or 6/8, not {text!r}")
-    return int(found[1]), int(found[2])
 
 
 def with_options(stored: Set, options: dict[str, Any]) -> Set:
@@ -136,8 +128,7 @@ class SetFile:
 
     def step_aside(self) -> None:
         """For a file that must be left as it is."""
-        stem = self.path.stem
-        free = (self.path.with_stem(f"{stem}-{number}") for number in count(2))
+        free = map(self.path.with_stem, islice(storage.numbered(self.path.stem), 1, None))
         self.path, self._seen = next(path for path in free if not os.path.exists(path)), None
 
     def write(self, value: Set) -> None:

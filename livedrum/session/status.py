@@ -27,7 +27,7 @@ class Now:
     beat: float = 0
     bpm: float = 120
     bar_beat: float = 0
-    pulse_beats: float = 1
+    count_beats: float = 1
     bar: int = 0
     numerator: int = 4
     denominator: int = 4

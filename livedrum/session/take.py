@@ -59,7 +59,7 @@ class Take:
         self._opening = dict.fromkeys(MARKS, b"")  # the journal's latest of each, to begin another
 
     def add(self, reports: Reports) -> None:
-        if len(kept := reports[np.isin(reports["news"], KEPT)]):
+        if len(reports) and len(kept := reports[np.isin(reports["news"], KEPT)]):
             self._arrived.append(kept.tobytes())
 
     def flush(self) -> None:

@@ -4,6 +4,8 @@ import pytest
 from livedrum import Drummer
 from livedrum._core.keys import Keys
 from livedrum._core.messages import Entry, Lane, News, Order, Role, Slots, When
+from livedrum._core.plugin import EVENT
+from livedrum._core.score import Score
 from livedrum.demo import demo_song
 from livedrum.drummap import DrumMap
 from tests.rig import (
@@ -183,6 +185,19 @@ def test_a_count_in_is_one_bar_of_sticks():
     rig.play(3 * BEAT + 1)
     assert list(rig.hits(STICK)["frame"]) == [0, 3 * BEAT // 2]
     assert list(rig.hits(KICK)["frame"]) == [3 * BEAT]
+
+
+def test_a_start_in_mid_song_finds_the_levels_that_the_song_has_set_by_then():
+    rows = [(beat, 0x92, 60, 100) for beat in (1, 5, 9)] + [(4, 0xB2, 7, 50), (8, 0xB2, 7, 25)]
+    rows += [(beat + 0.5, 0x82, 60, 0) for beat in (1, 5, 9)] + [(4, 0xB3, 7, 0)]
+    events = np.zeros(len(rows), EVENT)
+    events[["beat", "status", "data1", "data2"]] = sorted(rows)
+    rig, peaks = Rig([]), []
+    rig.engine.load_score(Score(events, [], [], 12))
+    for beat in (1, 9, 5, 1):
+        rig.order(Order.START, value=beat)
+        peaks.append(np.abs(rig.play(rig.engine.frame + 2 * BEAT).sound[0, -2 * BEAT :]).max())
+    assert np.divide(peaks, peaks[0]) == pytest.approx([1, 1 / 16, 1 / 4, 1], rel=0.01)
 
 
 def test_downbeat_makes_now_beat_one():

@@ -21,7 +21,8 @@ def main(fault):
     shim, rig = ctypes.CDLL(None), Rig(["rock", "funk", "half-time"], FORMULAS)
     fakes = [getattr(shim, f"fake_{name}", shim.fake_nothing) for name in FUNCTIONS]
     callbacks = Callbacks(0, [ctypes.cast(fake, ctypes.c_void_p).value for fake in fakes])
-    callbacks.attach(rig.engine, WallClock(RATE), [1] * 8, [1] * 2, [(1, Role.EVERYTHING)])
+    callbacks.route(callbacks.midi_output(1), callbacks.midi_output(1))
+    callbacks.attach(rig.engine, WallClock(RATE), [1] * 8, [(1, Role.EVERYTHING)])
     process, *_, argument = map(ctypes.c_void_p, callbacks.addresses)
     if fault:
         from faulty import Faulty

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from livedrum import Drummer, Song
+from livedrum._core.messages import Order
 from livedrum.cli import main
+from livedrum.timing import metre_of
 from tests.drums.band import KICK, jam, rock
+from tests.rig import BEAT, STICK, Rig
 
 
 @pytest.fixture
@@ -38,6 +41,16 @@ def test_the_drums_alone_with_a_count_in_and_a_control(run):
     run("drums song.mid -o out.mid --drums-only --count-in --control kick-mute=1")
     assert not len(Song.load("out.mid").band) and not drums_in("out.mid", KICK)
     assert drums_in("out.mid")[:5] == [(0, 37), (1, 37), (2, 37), (3, 37), (4, 42)]
+
+
+@pytest.mark.parametrize(("metre", "clicks"), [("7/8", 7), ("6/8", 2), ("2/2", 2), ("5/4", 5)])
+def test_a_file_is_counted_in_as_the_live_instrument_is(run, metre, clicks):
+    run(f"drums song.mid -o out.mid --count-in --metre {metre} --drummer rock")
+    rig = Rig()
+    rig.order(Order.METRE, *metre_of(metre))
+    rig.order(Order.START, True)
+    live = rig.play(6 * BEAT).hits(STICK)["frame"] / BEAT
+    assert [beat for beat, _ in drums_in("out.mid", STICK)] == [*live] and len(live) == clicks
 
 
 def test_a_given_metre_and_downbeat_win(run):
@@ -95,7 +108,7 @@ def test_learn_and_match_save_ordinary_drummers(run):
         ("drums missing.mid -o out.mid", "missing.mid"),
         ("drums song.mid -o out.mid --drummer polka", "no drummer is named 'polka'"),
         ("drums song.mid -o out.mp3", "should end in"),
-        ("drums song.mid -o out.mid --metre 4/5", "not a metre"),
+        ("drums song.mid -o out.mid --metre 4/5", "a metre is like"),
         ("drums song.mid -o out.mid --control loud=1", "no control 'loud'"),
         ("drums song.mid -o out --candidates 2 --inputs channel:7", "no notes on channel 7"),
         ("drums song.mid -o out --candidates 2 --parent rock --lock ride", "no ride to lock"),
