@@ -1,19 +1,19 @@
 """Turns the engine's doings into reports and snapshots."""
 
-from libc.math cimport fabs
+from libc.math cimport fabs, floor
 from libc.stdint cimport int64_t
 
-from livedrum._core.messages cimport (NEW_METRE, NEW_TEMPO, STARTED, STOPPED, News, Report,
-                                      Snapshot)
+from livedrum._core.messages cimport (INTERNAL, NEW_METRE, NEW_TEMPO, STARTED, STOPPED, News,
+                                      Report, Snapshot)
 from livedrum._core.plugin cimport Event
 from livedrum._core.ring cimport Ring
-from livedrum._core.timeline cimport Timeline, bar_at, bar_start, beat_at, count_beats
+from livedrum._core.timeline cimport (Timeline, bar_at, bar_start, beat_at, count_beats,
+                                      exact_frame)
 from livedrum._core.transport cimport Transport
 
 from livedrum._core.messages import REPORT, SNAPSHOT
 
 cdef double SNAPSHOT_SECONDS = 0.01
-cdef double FOLLOWED_TEMPO_STEP = 0.003  # a followed tempo wavers: less than this is not news
 
 
 cdef class Reporter:
@@ -34,7 +34,6 @@ cdef class Reporter:
         cdef bint new_lap = line.running and (line.lap != self.lap or not self.running)
         cdef bint stopped = self.running and not line.running
         cdef double bpm = self.transport.bpm()
-        cdef double step = FOLLOWED_TEMPO_STEP if self.transport.clock else 1e-9
         self.running, self.lap = line.running, line.lap
         if stopped:
             self.tell(STOPPED, frame, now, 0)
@@ -43,9 +42,12 @@ cdef class Reporter:
         if new_lap:
             now.beat = line.lap_beat
             self.tell(STARTED, frame, now, bar_start(line, bar_at(line, line.lap_beat)))
-        if new_lap or fabs(bpm - self.bpm) > step * bpm:
+            self.timed_beat, self.timed_frame = now.beat, exact_frame(line, now.beat)
+        if new_lap or (self.transport.clock == INTERNAL and fabs(bpm - self.bpm) > 1e-9 * bpm):
             self.bpm = bpm
             self.tell(NEW_TEMPO, frame, now, bpm)
+        elif self.transport.clock != INTERNAL and floor(now.beat) >= self.timed_beat + 1:
+            self.time_beat(frame, now)
         if not new_lap and (
             line.numerator != self.numerator
             or line.denominator != self.denominator
@@ -56,6 +58,15 @@ cdef class Reporter:
         self.numerator, self.denominator = line.numerator, line.denominator
         self.bar_origin = line.bar_origin
         return new_lap
+
+    cdef void time_beat(self, int64_t frame, Event now) noexcept nogil:
+        """A followed tempo is only ever a guess. What a beat took is known once it is over."""
+        cdef double end = floor(now.beat), end_frame = exact_frame(&self.transport.line, end)
+        cdef double minutes = (end_frame - self.timed_frame) / (60 * self.transport.rate)
+        now.beat = self.timed_beat
+        if minutes > 0:
+            self.tell(NEW_TEMPO, frame, now, (end - now.beat) / minutes)
+        self.timed_beat, self.timed_frame = end, end_frame
 
     cdef bint snapshot_due(self, int64_t frame) noexcept nogil:
         return frame - self.snapshot_frame >= SNAPSHOT_SECONDS * self.transport.rate

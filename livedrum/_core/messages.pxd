@@ -122,7 +122,7 @@ cpdef enum News:
     SWAPPED  # slot data1 now plays the entry in value
     STARTED  # a lap begins on this beat, in data1 over data2; its bar began on the beat in value
     STOPPED
-    NEW_TEMPO  # value in BPM
+    NEW_TEMPO  # value in BPM, from this beat; a followed tempo comes beat by beat, afterwards
     NEW_METRE  # data1 over data2, from this beat
 
 

@@ -16,6 +16,7 @@ cdef class Reporter:
     cdef double bpm, bar_origin
     cdef int numerator, denominator
     cdef int64_t snapshot_frame
+    cdef double timed_beat, timed_frame  # up to which a followed tempo has been reported
     cdef double busy_seconds
 
     cdef void tell(self, News news, int64_t frame, Event event, double value) noexcept nogil
@@ -27,3 +28,4 @@ cdef class Reporter:
 
     # Fills in the transport's fields and the load, and sends it.
     cdef void publish(self, int64_t frame, Snapshot* snapshot) noexcept nogil
+    cdef void time_beat(self, int64_t frame, Event now) noexcept nogil

@@ -9,6 +9,7 @@ import numpy as np
 from livedrum._core.messages import REPORT, News
 from livedrum._core.plugin import EVENT
 from livedrum.session.status import Reports
+from livedrum.session.tempos import thinned
 from livedrum.song import DRUM_CHANNEL, DRUMMER, Song
 
 # We hear of a DAW's loop a few blocks late: what is struck meanwhile belongs to the next lap.
@@ -43,8 +44,9 @@ def song_of(reports: Reports) -> Song:
             metres.append((float(change["beat"]), int(change["data1"]), int(change["data2"])))
         changes = lap[lap["news"] == News.NEW_TEMPO]
         guesses = np.count_nonzero(changes["beat"][1:] < changes["beat"][:1] + GUESS_BEATS)
-        for place, change in enumerate(changes[guesses:]):
-            tempos.append((float(change["beat"]) if place else start, float(change["value"])))
+        changes = changes[guesses:]
+        simpler = thinned(changes["beat"], changes["value"], float(lap["beat"].max()))
+        tempos += [(beat if place else start, bpm) for place, (beat, bpm) in enumerate(simpler)]
         notes.append(lap[lap["status"] >= 0x80])
         origin, bar = metres[-1][0], 4 * metres[-1][1] / metres[-1][2]
         beats = ons["beat"] + shift - origin
