@@ -17,7 +17,7 @@ LAYERS = (
     {"panel"},
     {"cli", "__main__", "__init__"},
 )
-ONLY_IN = {"PySide6": {"panel"}, "pyqtgraph": {"panel"}, "pyo": {"host"}, "rtmidi": {"host"}}
+ONLY_IN = {"PySide6": {"panel"}, "pyo": {"host"}, "rtmidi": {"host"}}
 
 
 def imports(path):

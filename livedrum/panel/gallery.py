@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pyqtgraph import ColorMap
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 
 from livedrum.bytebeat.formula import Formula
 from livedrum.bytebeat.spectra import spectrogram
@@ -71,7 +70,9 @@ def _image(levels: NDArray[Any], shades: tuple[str, ...]) -> QImage:
 
 @cache
 def _palette(shades: tuple[str, ...]) -> NDArray[np.uint8]:
-    return np.asarray(ColorMap(None, shades).getLookupTable(nPts=256, alpha=True))
+    places, stops = np.linspace(0, 1, 256), np.linspace(0, 1, len(shades))
+    channels = np.array([QColor(shade).getRgb() for shade in shades]).T
+    return np.stack([np.interp(places, stops, its) for its in channels], axis=1).astype(np.uint8)
 
 
 class Gallery:

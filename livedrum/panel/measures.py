@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-import pyqtgraph
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
@@ -17,6 +15,7 @@ from livedrum.panel.brood import Brood
 from livedrum.panel.controls import Button, Drawn
 from livedrum.panel.desk import Desk
 from livedrum.panel.gallery import affordable_seconds
+from livedrum.panel.ratings import Ratings
 from livedrum.panel.theme import colour, font, write
 from livedrum.report import Report, Row
 
@@ -84,16 +83,7 @@ class ReportSheet(QWidget):
         super().__init__()
         self._brood, self._desk = brood, brood.desk
         self.report: Report | None = None
-        self._ratings = pyqtgraph.PlotWidget(background=theme.CARD, enableMenu=False)
-        self._ratings.setMouseEnabled(False, False)
-        self._ratings.hideButtons()
-        self._ratings.setMinimumHeight(60)
-        self._ratings.setYRange(0, 10)
-        self._means = self._ratings.plot(
-            pen=theme.BYTEBEAT, symbol="o", symbolBrush=theme.BYTEBEAT, antialias=True
-        )
-        self._spreads = pyqtgraph.ErrorBarItem(pen=theme.DIM, beam=0.08)
-        self._ratings.addItem(self._spreads)
+        self._ratings = Ratings(self._desk)
         self._features, self._shares = Changes(self._desk), Changes(self._desk)
         save = Button(self._desk, "Save as CSV", "Shift+V", "save_report")
         sheets = (
@@ -110,18 +100,7 @@ class ReportSheet(QWidget):
             self._desk.scout.ask(lambda: Report(run.lineage, self.report), self._show, "report")
 
     def _show(self, report: Report) -> None:
-        self.report, count = report, len(report.generations)
-        rated = [row for row in report.generations if row["rated"]]
-        x, y, spread = (
-            np.array([row[key] for row in rated], float)
-            for key in ("generation", "rating", "rating spread")
-        )
-        self._means.setData(x, y)
-        self._spreads.setData(x=x, y=y, height=2 * spread)
-        self._ratings.setXRange(0.5, count + 0.5, padding=0)
-        self._ratings.getAxis("bottom").setTicks(
-            [[(n, str(n)) for n in range(1, count + 1, 1 + count // 12)]]
-        )
+        self.report, self._ratings.generations = report, report.generations
         rows = [row for row in report.changes[1:] if row["first"] or row["last"]]
         self._features.rows = [row for row in rows if row["measure"] in FEATURES]
         self._shares.rows = [row for row in rows if row["measure"] not in FEATURES][:MOST_BARS]

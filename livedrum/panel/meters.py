@@ -3,8 +3,7 @@
 import math
 
 import numpy as np
-from pyqtgraph import arrayToQPath
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from livedrum._core.messages import Lane
@@ -42,7 +41,8 @@ class Scope(Drawn):
         gain = 0.46 / max(self.session.status.now.peaks[Lane.MIX], 0.25)
         x = np.linspace(4, self.width() - 4, len(shown))
         y = self.height() * (0.5 - np.clip(gain * shown, -0.48, 0.48))
-        painter.strokePath(arrayToQPath(x, y, finiteCheck=False), colour(theme.PLAYER))
+        painter.setPen(colour(theme.PLAYER))
+        painter.drawPolyline([*map(QPointF, x.tolist(), y.tolist())])
 
 
 class Channel(Fader):

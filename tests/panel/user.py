@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QEventLoop, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtTest import QTest
+from PySide6.QtTest import QSignalSpy, QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from livedrum._core.messages import News
@@ -43,6 +43,8 @@ class User:
         self.window.show()
         self.window.activateWindow()
         self.until(self.window.isActiveWindow)
+        frames = QSignalSpy(self.window.timer.timeout)  # lists are empty until the first
+        self.until(frames.count)
 
     def wait(self, seconds):
         loop = QEventLoop()  # QTest.qWait would keep the GIL from every other thread
