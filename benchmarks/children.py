@@ -1,6 +1,6 @@
 """Judges bred formulas by plain definitions over all of 30 seconds, and times a generation.
 
-python benchmarks/children.py [LIBRARY.jsonl.gz]
+python -m benchmarks.children [LIBRARY.jsonl.gz]
 
 The parents are the presets, or songs from LIBRARY: JSON lines of {id, code, mode, rate}. The filter
 was tuned on the songs whose id starts with 0 to 3, so those are left out unless --tuning is given.

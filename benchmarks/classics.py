@@ -1,6 +1,6 @@
 """Prints the features of a library's classic songs and of the presets, beside the published ones.
 
-python benchmarks/classics.py LIBRARY.jsonl.gz    JSON lines of {code, mode, rate, classic}
+python -m benchmarks.classics LIBRARY.jsonl.gz    JSON lines of {code, mode, rate, classic}
 """
 
 import gzip

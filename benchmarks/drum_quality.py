@@ -1,6 +1,6 @@
 """Measures the drummer against songs' own drums, which it never hears.
 
-python benchmarks/drum_quality.py FOLDER [--only default,live]
+python -m benchmarks.drum_quality FOLDER [--only default,live]
 """
 
 import argparse
@@ -8,8 +8,17 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from drum_scores import bar_lines, grid, mean_f1, played, rock_beat, score, songs_in, written
 
+from benchmarks.drum_scores import (
+    bar_lines,
+    grid,
+    mean_f1,
+    played,
+    rock_beat,
+    score,
+    songs_in,
+    written,
+)
 from livedrum import Drummer, Evolution, Song
 from livedrum._core.score import Score
 from livedrum.drums.breeder import DrummerBreeder

@@ -1,6 +1,6 @@
 """Times the drummer, breeding and `match`, beside mido and neat-python.
 
-python benchmarks/drum_speed.py FOLDER
+python -m benchmarks.drum_speed FOLDER
 """
 
 import subprocess
@@ -11,8 +11,8 @@ from pathlib import Path
 
 import neat
 import numpy as np
-from drum_scores import songs_in
 
+from benchmarks.drum_scores import songs_in
 from livedrum import Drummer, Evolution, Song
 from livedrum.drums.breeder import DrummerBreeder
 from livedrum.drums.founding import scaffold_of, starting_point

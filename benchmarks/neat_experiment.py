@@ -1,6 +1,6 @@
 """Repeats Hoover and Stanley's experiment: can a part bred on a scaffold be matched without it?
 
-    python benchmarks/neat_experiment.py SONG.mid FOLDER [--seconds N]
+    python -m benchmarks.neat_experiment SONG.mid FOLDER [--seconds N]
 
 Each finished run is kept in FOLDER, so the command can be stopped and given again. Once all are
 there it prints the tests and draws FOLDER/fitness.png.

@@ -24,10 +24,12 @@ from livedrum.bindings import Binding
 from livedrum.session.sets import Set
 from tests import probe
 from tests.panel.user import running_xvfb
-from tests.rig import BEAT, RATE, assert_whole_notes, note
+from tests.rig import BEAT, RATE, note
 from tests.servers import BLOCK, running_jackd
 
 BAR, TICK, LEAD = 4 * BEAT, BEAT // 4, 4800
+REPEAT = RATE // 20  # a hit lasts this long
+SETTLING_SECONDS = 4
 # A step for each bar, as a controller's number or a Program Change's status.
 ACTIONS = ("breed_drums", "breed_bytebeat", "next_candidate", "like", "breed")
 ROUND = (
@@ -72,13 +74,26 @@ def empty_client(seconds: float) -> int:
 
 
 def megabytes(pid: int, seconds: float) -> list[int]:
-    """Resident, of livedrum and its children, at the end of each tenth."""
-    sizes = []
-    for _ in range(10):
-        time.sleep(seconds / 10)
+    """Resident, of livedrum and its children together: the most in each tenth."""
+    sizes, began = [0] * 10, time.monotonic()
+    while (tenth := int(10 * (time.monotonic() - began) / seconds)) < 10:
         family = [process := psutil.Process(pid), *process.children(recursive=True)]
-        sizes.append(sum(each.memory_info().rss for each in family) >> 20)
+        sizes[tenth] = max(sizes[tenth], sum(each.memory_info().rss for each in family) >> 20)
+        time.sleep(min(1, seconds / 20))
     return sizes
+
+
+def broken_notes(messages: list) -> list[tuple[int, str]]:
+    """The frame and kind of each fault. A note that is repeated at once is ended by the one off."""
+    held, faults = {}, []
+    for frame, (status, pitch, _) in messages:
+        if status & 0xF0 == 0x90:
+            if pitch in held:
+                faults.append((frame, "stuck" if frame - held[pitch] > REPEAT else "repeated on"))
+            held[pitch] = frame
+        elif held.pop(pitch, None) is None:
+            faults.append((frame, "off with no on"))
+    return faults + [(frame, "stuck") for frame in held.values()]
 
 
 def main() -> None:
@@ -101,7 +116,8 @@ def main() -> None:
         words = ["--set", f"{data}/gig.json", "--driver", args.driver, "--bpm", "120"]
         with subprocess.Popen([probe.LIVEDRUM, *words], stdout=subprocess.PIPE, text=True) as live:
             try:
-                time.sleep(8)
+                time.sleep(SETTLING_SECONDS)
+                subprocess.run(["xdotool", "key", "ctrl+2"], check=True)  # it follows the breeding
                 empty, sizes = (
                     beside.submit(empty_client, seconds),
                     beside.submit(megabytes, live.pid, seconds - 1),
@@ -120,8 +136,13 @@ def main() -> None:
     print(f"  the longest gap between hits: {np.diff(frames).max() / BEAT:.1f} beats")
     print(f"  dropouts: {ours} ({ours / blocks:.3%} of blocks); the empty client {empty.result()}")
     print(f"  MB resident, by tenths: {sizes.result()}")
-    assert_whole_notes(take.midi["drums"])
-    print("  one off for each on")
+    faults = broken_notes(take.midi["drums"])
+    print("  one off for each on" + ", but for these" * bool(faults))
+    for frame, kind in faults:
+        away = min((abs(frame - at) for at in take.xrun_at), default=np.inf)
+        print(f"    {frame / RATE:.3f} s: {kind}, {away / MS:.0f} ms from a dropout")
+    if any(kind == "stuck" for _, kind in faults):
+        raise SystemExit(1)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Times reading and writing songs beside mido, and checks that no note is lost.
 
-python benchmarks/songs.py [FOLDER]    made-up songs by size, or every MIDI file under FOLDER
+python -m benchmarks.songs [FOLDER]    made-up songs by size, or every MIDI file under FOLDER
 """
 
 import subprocess
