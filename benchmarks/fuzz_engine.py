@@ -164,7 +164,8 @@ def jack_transport(chance: Random, folder: Path) -> None:
     function = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_void_p, ctypes.c_void_p)
     fakes = [function(answers.get(name, lambda *_: 0)) for name in FUNCTIONS]
     callbacks = Callbacks(0, [ctypes.cast(fake, ctypes.c_void_p).value for fake in fakes])
-    callbacks.attach(rig.engine, WallClock(RATE), [1] * 8, [1] * 2, [])
+    callbacks.route(callbacks.midi_output(1), callbacks.midi_output(1))
+    callbacks.attach(rig.engine, WallClock(RATE), [1] * 8, [])
     process, *_, argument = callbacks.addresses
     for _ in range(STEPS):
         if chance.random() < 0.3:

@@ -1,6 +1,6 @@
 """Repeats Hoover and Stanley's experiment: can a part bred on a scaffold be matched without it?
 
-    python -m benchmarks.neat_experiment SONG.mid FOLDER [--seconds N]
+python -m benchmarks.neat_experiment SONG.mid FOLDER [--runs 20] [--generations 1600] [--seconds N]
 
 Each finished run is kept in FOLDER, so the command can be stopped and given again. Once all are
 there it prints the tests and draws FOLDER/fitness.png.
@@ -19,7 +19,7 @@ from livedrum.drums.founding import scaffold_of, starting_point
 from livedrum.drums.matching import Match
 from livedrum.history import Candidate
 
-RUNS, GENERATIONS, BRED_FOR = 20, 1600, 11
+BRED_FOR = 11
 VARIANTS = {
     "recurrent, bias only": ([], True),
     "position in song": (["song"], False),
@@ -52,7 +52,11 @@ def report(curves: dict[str, np.ndarray], constant: float, picture: Path) -> Non
     figure = Figure(figsize=(7.5, 4.2), layout="constrained")
     axes = figure.subplots()
     for name, runs in curves.items():
-        last, mean, spread = runs[:, -1], runs.mean(0), 2.093 * stats.sem(runs)
+        last, mean, spread = (
+            runs[:, -1],
+            runs.mean(0),
+            stats.t.ppf(0.975, len(runs) - 1) * stats.sem(runs),
+        )
         print(f"{name}: {last.mean():.3f}, sd {last.std(ddof=1):.3f}, best {last.max():.3f}")
         generations = np.arange(1, len(mean) + 1)
         axes.plot(generations, mean, label=name)
@@ -62,8 +66,8 @@ def report(curves: dict[str, np.ndarray], constant: float, picture: Path) -> Non
         welch, ranks = stats.ttest_ind(*ends, equal_var=False), stats.mannwhitneyu(*ends)
         print(f"{one} / {other}: Welch p = {welch.pvalue:.2g}, Mann-Whitney p = {ranks.pvalue:.2g}")
     axes.axhline(constant, color="grey", linestyle=":", label="a constant")
-    axes.set(xlabel="generation", ylabel="best fitness (1 - RMSE)", xlim=(0, GENERATIONS))
-    axes.set_title(f"Mean of {RUNS} runs, with 95% confidence bands")
+    axes.set(xlabel="generation", ylabel="best fitness (1 - RMSE)", xlim=(0, len(mean)))
+    axes.set_title(f"Mean of {len(runs)} runs, with 95% confidence bands")
     figure.legend(frameon=False, loc="outside lower center", ncols=3)
     figure.savefig(picture, dpi=110)
 
@@ -73,6 +77,8 @@ def main() -> None:
     parser.add_argument("song", type=Song.load)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=0, help="of the target")
+    parser.add_argument("--runs", type=int, default=20, help="of each variant")
+    parser.add_argument("--generations", type=int, default=1600)
     parser.add_argument("--seconds", type=float, default=np.inf, help="start no run after this")
     args = parser.parse_args()
     deadline = time.monotonic() + args.seconds
@@ -80,13 +86,13 @@ def main() -> None:
         breed_target(args.song, args.seed).save(path)
     target, curves = Song.load(path), {}
     for number, (name, (inputs, recurrent)) in enumerate(VARIANTS.items()):
-        files = [args.folder / f"variant{number}-run{run}.npy" for run in range(RUNS)]
+        files = [args.folder / f"variant{number}-run{run}.npy" for run in range(args.runs)]
         for seed, file in enumerate(files):
             if not file.exists():
                 if time.monotonic() > deadline:
                     raise SystemExit(f"stopped before {file.name}: give the command again")
                 match = Match(target, inputs, recurrent=recurrent, seed=seed)
-                np.save(file, [match.advance() for _ in range(GENERATIONS)])
+                np.save(file, [match.advance() for _ in range(args.generations)])
         curves[name] = np.array([np.load(file) for file in files])
     report(curves, Match(target).constant_fitness, args.folder / "fitness.png")
 

@@ -9,6 +9,7 @@ play silence, as lv2bench does. The goal: at most 10% or 2 microseconds over bar
 
 import ctypes
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -58,6 +59,8 @@ def bare_lap(bare, plugin):
 
 
 def lv2bench(uri, copies):
+    if not shutil.which("lv2bench"):
+        return "-"
     words = ["lv2bench", "-b", str(BLOCK), "-n", str(BLOCK * 2000), uri]
     runs = (subprocess.run(words, capture_output=True, text=True).stdout for _ in range(3))
     seconds = [float(found[1]) for said in runs if (found := re.match(r"([\d.]+) ", said))]

@@ -9,6 +9,7 @@ from livedrum._core.messages import MESSAGE
 
 cdef enum:
     MOST_CYCLES_HELD = 8  # so that MIDI still leaves when every cycle is late
+    FARTHEST_CYCLES = 4  # nothing is sent so far ahead, unless the server's time has jumped back
 
 
 cdef class MidiOutput:
@@ -20,7 +21,7 @@ cdef class MidiOutput:
         cdef uint32_t now = self.jack.last_frame_time(self.client)
         cdef bint punctual = now == self.expected_time
         cdef Message* message = <Message*>self.waiting.peek()
-        cdef int32_t offset = 0  # never back: JACK refuses events that are out of order
+        cdef int32_t due, offset = 0  # never back: JACK refuses events that are out of order
         self.jack.midi_clear_buffer(buffer)
         self.expected_time = now + frames
         # A late client is called twice running, and the next one in line once or twice. It would
@@ -30,7 +31,9 @@ cdef class MidiOutput:
             return
         self.cycles_held = 0
         while message:
-            offset = max(offset, <int32_t>(<uint32_t>message.frame - now))
+            due = <int32_t>(<uint32_t>message.frame - now)
+            if due < FARTHEST_CYCLES * <int32_t>frames:
+                offset = max(offset, due)
             if offset >= <int32_t>frames or self.jack.midi_event_write(
                 buffer, offset, &message.status, size_of(message.status)
             ):

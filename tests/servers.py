@@ -24,6 +24,7 @@ class Jackd:
     def __init__(self, patient=True, block=BLOCK, suffix=""):
         # JACK has room for eight names, and a server that was killed keeps its own.
         self.name = "livedrum-test-" + format(zlib.crc32(__file__.encode()), "x") + suffix
+        patient = patient or "PYTEST_CURRENT_TEST" in os.environ  # a benchmark's too, in its test
         self._command = ["jackd", "-n", self.name, "-R", *(["-S"] * patient)]
         self._command += ["-d", "dummy", "-r", str(RATE), "-p", str(block)]
         self._process = None

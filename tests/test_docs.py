@@ -56,14 +56,17 @@ def test_the_shell_and_python_examples_run(page, run):
 
 
 @pages_with("console")
-def test_the_live_commands_start_and_the_others_exist(page, run, jackd):
+def test_the_live_commands_start(page, run, jackd):
+    """test_benchmarks.py runs the benchmarks, and .ci/run the scripts that build."""
     for line in re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.M):
         program, *words = shlex.split(line, comments=True)
+        if program == "scripts/livedrum":
+            program = "livedrum"  # which the script runs, once it has made this environment
         if program == "livedrum":
             live = not words or words[0] == "play" or words[0].startswith("-")
             run(program, *words, *(["--seconds", "0.1"] if live else []))
         elif program == "python":
-            assert find_spec(words[1]) if words[0] == "-m" else (ROOT / words[0]).exists()
+            assert words[0] == "-m" and find_spec(words[1])
         else:
             assert os.access(ROOT / program, os.X_OK), line
 

@@ -102,6 +102,14 @@ def test_midi_still_leaves_when_every_cycle_is_late():
     assert_all_heard_once(server)
 
 
+def test_messages_that_wait_are_not_stranded_when_the_servers_time_jumps_back():
+    server = Server(room=0)
+    server.run(100)
+    server.time, server.origin, server.room = server.time - 10**6, server.origin - 10**6, 100
+    server.run(100)
+    assert_all_heard_once(server)
+
+
 def test_what_a_full_port_refuses_goes_in_the_next_cycle():
     server = Server(room=1)
     server.run(1000)
