@@ -17,15 +17,14 @@ import numpy as np
 
 from benchmarks.fuzzing import main
 from livedrum import Drummer, Formula, Song
-from livedrum._core.jack import FUNCTIONS, Callbacks
+from livedrum._core.jack import FUNCTIONS
 from livedrum._core.messages import Clock, Entry, Lane, Order, Slots, When, size_of
-from livedrum._core.wallclock import WallClock
 from livedrum.bytebeat import plugin as bytebeat
 from livedrum.demo import demo_song
 from livedrum.drums import plugin as drums
 from livedrum.host.protocol import Load
 from livedrum.host.rack import KEYS, KIT, NONE
-from tests.rig import RATE, Rig, assert_whole_notes
+from tests.rig import RATE, Rig, assert_whole_notes, jack_callbacks
 
 DRUMMERS = ("rock", "jig", "shuffle")
 FORMULAS = ("t*(t>>10&42)", "a=t/3,[a&t>>7,sin(beat*note)*velocity]")
@@ -163,9 +162,7 @@ def jack_transport(chance: Random, folder: Path) -> None:
     answers["last_frame_time"] = lambda *_: now % 2**32
     function = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_void_p, ctypes.c_void_p)
     fakes = [function(answers.get(name, lambda *_: 0)) for name in FUNCTIONS]
-    callbacks = Callbacks(0, [ctypes.cast(fake, ctypes.c_void_p).value for fake in fakes])
-    callbacks.route(callbacks.midi_output(1), callbacks.midi_output(1))
-    callbacks.attach(rig.engine, WallClock(RATE), [1] * 8, [])
+    callbacks = jack_callbacks(rig.engine, fakes)
     process, *_, argument = callbacks.addresses
     for _ in range(STEPS):
         if chance.random() < 0.3:

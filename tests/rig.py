@@ -1,12 +1,15 @@
 """Drives the engine with no host and no clock, as a driver would."""
 
+import ctypes
 from collections import Counter
 
 import numpy as np
 
 from livedrum import Drummer, Formula
 from livedrum._core.engine import Engine
+from livedrum._core.jack import Callbacks
 from livedrum._core.messages import MESSAGE, REPORT, News, Order, Port, Slots, size_of
+from livedrum._core.wallclock import WallClock
 from livedrum.host.protocol import Do, Load
 from livedrum.host.rack import KEYS, KIT, Rack
 
@@ -43,6 +46,14 @@ def assert_whole_notes(messages):
             assert held.pop(key) <= frame
     assert struck
     assert not held
+
+
+def jack_callbacks(engine, functions, inputs=()):
+    """With stand-ins for libjack's FUNCTIONS, which are given the same port every time."""
+    callbacks = Callbacks(0, [ctypes.cast(each, ctypes.c_void_p).value for each in functions])
+    callbacks.route(callbacks.midi_output(1), callbacks.midi_output(1))
+    callbacks.attach(engine, WallClock(RATE), [1] * 8, [(1, roles) for roles in inputs])
+    return callbacks
 
 
 class Rig:

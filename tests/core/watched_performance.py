@@ -4,14 +4,13 @@ import ctypes
 import json
 import sys
 
-from livedrum._core.jack import FUNCTIONS, Callbacks
+from livedrum._core.jack import FUNCTIONS
 from livedrum._core.messages import Clock, Entry, News, Order, Role, Slots, When
-from livedrum._core.wallclock import WallClock
 from livedrum.demo import demo_song
 from livedrum.drums.plugin import FILL
 from livedrum.host.protocol import Load
 from livedrum.host.rack import KEYS
-from tests.rig import RATE, Rig
+from tests.rig import Rig, jack_callbacks
 
 BLOCK = 128
 FORMULAS = ["t*(t>>10&42)", "sin(t/9)*[1,2,3][t>>12&3]*40+128", "a=t/3,[a&t>>7,random()*a%99]"]
@@ -20,9 +19,7 @@ FORMULAS = ["t*(t>>10&42)", "sin(t/9)*[1,2,3][t>>12&3]*40+128", "a=t/3,[a&t>>7,r
 def main(fault):
     shim, rig = ctypes.CDLL(None), Rig(["rock", "funk", "half-time"], FORMULAS)
     fakes = [getattr(shim, f"fake_{name}", shim.fake_nothing) for name in FUNCTIONS]
-    callbacks = Callbacks(0, [ctypes.cast(fake, ctypes.c_void_p).value for fake in fakes])
-    callbacks.route(callbacks.midi_output(1), callbacks.midi_output(1))
-    callbacks.attach(rig.engine, WallClock(RATE), [1] * 8, [(1, Role.EVERYTHING)])
+    callbacks = jack_callbacks(rig.engine, fakes, [Role.EVERYTHING])
     process, *_, argument = map(ctypes.c_void_p, callbacks.addresses)
     if fault:
         from faulty import Faulty

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from livedrum._core.jack import FUNCTIONS, Callbacks
-from livedrum._core.messages import Order
+from livedrum._core.messages import MESSAGE, Order
+from livedrum._core.ring import Ring
 from livedrum._core.wallclock import WallClock
 from tests.rig import RATE, Rig, assert_whole_notes
 
@@ -35,7 +36,8 @@ class Server:
         }
         table = [ctypes.cast(self._functions.get(name), c_void_p).value or 0 for name in FUNCTIONS]
         self._callbacks = its = Callbacks(0, table)
-        its.route(its.midi_output(DRUMS), its.midi_output(CLOCK))
+        self.copies = Ring(MESSAGE, 4096)
+        its.route(its.midi_output(DRUMS), its.midi_output(CLOCK), self.copies)
         its.attach(self.rig.engine, WallClock(RATE), [self._sound.ctypes.data] * 8, [])
 
     def _buffer(self, port, _frames):
@@ -114,3 +116,10 @@ def test_what_a_full_port_refuses_goes_in_the_next_cycle():
     server = Server(room=1)
     server.run(1000)
     assert assert_all_heard_once(server).max() > 0
+
+
+def test_ports_outside_jack_get_every_message_too_by_the_engines_frames():
+    server = Server()
+    server.run(1000)
+    meant = drumming().play(1000 * BLOCK, block=BLOCK).messages
+    assert len(meant) > 100 and server.copies.drain().tolist() == meant.tolist()

@@ -5,20 +5,18 @@ import json
 import sys
 
 from livedrum._core.guest import Switch
-from livedrum._core.jack import FUNCTIONS, Callbacks
+from livedrum._core.jack import FUNCTIONS
 from livedrum._core.messages import Order, Role
-from livedrum._core.wallclock import WallClock
 from livedrum.demo import demo_song
 from livedrum.host.protocol import Loaded
 from tests.plugins.shims import LEVEL, Stage
-from tests.rig import RATE
+from tests.rig import jack_callbacks
 
 
 def main(font):
     shim, rig = ctypes.CDLL(None), Stage(["funk"])
     fakes = [getattr(shim, f"fake_{name}", shim.fake_nothing) for name in FUNCTIONS]
-    callbacks = Callbacks(0, [ctypes.cast(fake, ctypes.c_void_p).value for fake in fakes])
-    callbacks.attach(rig.engine, WallClock(RATE), [1] * 8, [1] * 2, [(1, Role.EVERYTHING)])
+    callbacks = jack_callbacks(rig.engine, fakes, [Role.EVERYTHING])
     process, *_, argument = map(ctypes.c_void_p, callbacks.addresses)
     for instrument in ("drum-probe", f"band={font}", f"keys={font}"):
         rig.host(instrument)
