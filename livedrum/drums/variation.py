@@ -17,6 +17,7 @@ REACH = 0.1
 FIRST_REACH = 2
 
 GROOVE_REACH = 0.2  # the largest new weight that shapes a groove without drowning it
+MOST_HIDDEN = 16  # a groove's network then stops growing, or each generation would be slower
 UNMATCHED = 512  # and on: markings for a mate's inputs and drums that the child lacks
 
 
@@ -69,7 +70,8 @@ def mutated(parent: Drummer, locked: Collection[str], boldness: float, chance: R
     voices = list(parent.voices)
     free = [at for at, voice in enumerate(voices) if voice.groove and voice.drum not in locked]
     if free:
-        odds = (0.2 + 0.3 * boldness, ADDING, 0.5, 0.4 * REACH * scale, GROOVE_REACH)
+        room = len(parent.hidden) < MOST_HIDDEN
+        odds = (room * (0.2 + 0.3 * boldness), room * ADDING, 0.5, 0.4 * REACH * scale, GROOVE_REACH)
         for _ in range(1 + int(4 * boldness * chance.random() + boldness)):
             (at,) = chance.choices(free, [3 if at < 3 else 1 for at in free])
             groove = grooves.varied(voices[at], parent, boldness, chance)

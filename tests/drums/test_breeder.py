@@ -104,3 +104,13 @@ def test_a_seeded_run_resumes_where_it_stopped(tmp_path):
     resumed, unbroken = start(folder=tmp_path), start()
     unbroken.breed(["1.2", "1.3"])
     assert resumed.breed(["2.1"]) == unbroken.breed(["2.1"])
+
+
+def test_a_groove_that_is_bred_for_years_stops_growing_and_goes_on_changing():
+    run, sizes = Evolution(DrummerBreeder(rock(), jam(4)), size=4, seed=1), []
+    for _ in range(150):
+        parents = run.candidates[:2]
+        run.breed(parents)
+        sizes.append(max(len(genome.links) for genome in genomes(run)))
+    assert sizes[0] < sizes[-50] and max(sizes[-50:]) == max(sizes) < 150
+    assert len(run.candidates) == 4 and not {*genomes(run)} & {each.genome for each in parents}
