@@ -71,7 +71,13 @@ def mutated(parent: Drummer, locked: Collection[str], boldness: float, chance: R
     free = [at for at, voice in enumerate(voices) if voice.groove and voice.drum not in locked]
     if free:
         room = len(parent.hidden) < MOST_HIDDEN
-        odds = (room * (0.2 + 0.3 * boldness), room * ADDING, 0.5, 0.4 * REACH * scale, GROOVE_REACH)
+        odds = (
+            room * (0.2 + 0.3 * boldness),
+            room * ADDING,
+            0.5,
+            0.4 * REACH * scale,
+            GROOVE_REACH,
+        )
         for _ in range(1 + int(4 * boldness * chance.random() + boldness)):
             (at,) = chance.choices(free, [3 if at < 3 else 1 for at in free])
             groove = grooves.varied(voices[at], parent, boldness, chance)
