@@ -3,11 +3,9 @@
 So opening a run costs the same, and memory stays flat, however long it has grown.
 """
 
-import os
 import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, overload
 from weakref import WeakValueDictionary
@@ -17,7 +15,7 @@ from msgspec.structs import replace
 
 from livedrum.errors import LivedrumError
 from livedrum.history import Candidate, Generation, generation_file
-from livedrum.storage import PathLike, read_document, write_document
+from livedrum.storage import PathLike, listing, read_document, write_document
 
 G = TypeVar("G")
 
@@ -169,8 +167,6 @@ class Lineage(Sequence[Generation[G]]):
 
 def _numbers_in(folder: PathLike) -> list[int]:
     """Not those of the copies that a user or a sync service makes."""
-    names: list[str] = []
-    with suppress(OSError, ValueError):
-        names = os.listdir(folder)
+    names = (path.name for path in listing(Path(folder)))
     found = (re.fullmatch(r"generation-([0-9]{4}|[1-9][0-9]{4,17})\.json", name) for name in names)
     return sorted(int(each[1]) for each in found if each)

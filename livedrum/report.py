@@ -84,6 +84,7 @@ class Report:
         row: Row = {"generation": step, "candidate": candidate.name, "rating": candidate.rating}
         row["parents"] = " ".join(candidate.parents)
         if isinstance(formula := candidate.genome, Formula):
+            # Not the formula itself, which would keep its compiled programs in memory.
             key = (formula.text, formula.mode, formula.rate, formula.dialect)
             if key not in self._measured:
                 self._measured[key] = _measure(formula)

@@ -70,14 +70,8 @@ def mutated(parent: Drummer, locked: Collection[str], boldness: float, chance: R
     voices = list(parent.voices)
     free = [at for at, voice in enumerate(voices) if voice.groove and voice.drum not in locked]
     if free:
-        room = len(parent.hidden) < MOST_HIDDEN
-        odds = (
-            room * (0.2 + 0.3 * boldness),
-            room * ADDING,
-            0.5,
-            0.4 * REACH * scale,
-            GROOVE_REACH,
-        )
+        growth = (0.2 + 0.3 * boldness, ADDING) if len(parent.hidden) < MOST_HIDDEN else (0, 0)
+        odds = (*growth, 0.5, 0.4 * REACH * scale, GROOVE_REACH)
         for _ in range(1 + int(4 * boldness * chance.random() + boldness)):
             (at,) = chance.choices(free, [3 if at < 3 else 1 for at in free])
             groove = grooves.varied(voices[at], parent, boldness, chance)

@@ -70,12 +70,11 @@ class JackClient:
     @classmethod
     def open(cls, name: str) -> "JackClient | None":
         """None unless a server is running."""
-        jack = library()
+        if not (jack := library()):
+            return None
         status = c_int()
         # A server refuses a name for a moment after the client that had it has gone.
         for _ in range(OPEN_TRIES):
-            if not jack:
-                break
             if client := jack.jack_client_open(name.encode(), NO_START_SERVER, byref(status)):
                 return cls(jack, client)
             if status.value & SERVER_FAILED:

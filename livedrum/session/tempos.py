@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from livedrum.midifile import integral
+
 TOLERANCE_SECONDS = 0.008  # of any beat, from when it was played
 LONGEST_SEARCH = 4096  # changes; a longer stretch is cut near its middle, to bound the time taken
 
@@ -14,8 +16,10 @@ def thinned(
     beats = np.maximum.accumulate(np.append(beats, max(end_beat, beats.max(initial=0) + 1)))
     lasting = np.diff(beats) > 0
     beats, bpms = np.append(beats[:-1][lasting], beats[-1]), bpms[lasting]
-    seconds = np.append(0, np.cumsum(np.diff(beats) * 60 / bpms))
-    rows, stretches = [], [(0, len(bpms))] if len(bpms) else []
+    if not len(bpms):
+        return []
+    seconds = integral(beats[:-1], 60 / bpms, beats)
+    rows, stretches = [], [(0, len(bpms))]
     while stretches:
         first, last = stretches.pop()
         if last - first == 1:
